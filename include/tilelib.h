@@ -1,0 +1,133 @@
+/* tilelib: dense linear algebra on static tile pipelines.
+ *
+ * Routines take LAPACK's arguments in LAPACK's order, after a context. Matrices are column-major,
+ * sizes are 64-bit, and flags may be in either letter case. An output must not overlap an input.
+ *
+ * Each routine returns LAPACK's `info`:
+ *    0     success
+ *   -i     argument i is bad, not counting `ctx`; nothing was written
+ *   > 0    a numerical failure at that 1-based index
+ *   < -100 one of the LIB_ERR_ codes; nothing was written
+ *
+ * On one machine, with the same settings, a result has the same bits at any thread count. */
+#ifndef TILELIB_H
+#define TILELIB_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define LIB_VERSION "0.1.0"
+
+#if defined(__GNUC__)
+#define LIB_API __attribute__((visibility("default")))
+#else
+#define LIB_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    LIB_ERR_NO_MEMORY = -101,          /* a context could not be allocated */
+    LIB_ERR_SETTING = -102,            /* a setting is out of range or has an unknown name */
+    LIB_ERR_KERNEL_UNAVAILABLE = -103, /* the kernel cannot run on this machine */
+    LIB_ERR_ENV_THREADS = -104,        /* TILELIB_NUM_THREADS is malformed */
+    LIB_ERR_ENV_KERNEL = -105,         /* TILELIB_KERNEL names no kernel */
+    LIB_ERR_ENV_VERBOSE = -106         /* TILELIB_VERBOSE is malformed */
+};
+
+enum { LIB_MAX_THREADS = 1024, LIB_MAX_TILE_SIZE = 65536 };
+
+/* The version of the library that is running, such as "0.1.0". */
+LIB_API const char *lib_version(void);
+
+/* A sentence that explains `info`. The string is static. */
+LIB_API const char *lib_strerror(int info);
+
+/* ---- Contexts ---- */
+
+/* Settings, worker threads and workspace. Wherever a context is taken, NULL means the default
+ * one, which needs no set-up. Any thread may use any context, also at once and after fork(). */
+typedef struct lib_context lib_context;
+
+/* Makes a context with the settings of the TILELIB_ variables, or sets *ctx to NULL and returns
+ * an error. Threads and workspace are acquired by the first call that needs them. */
+LIB_API int lib_context_create(lib_context **ctx);
+
+/* Frees a context that no call is using. Does nothing to NULL. */
+LIB_API void lib_context_destroy(lib_context *ctx);
+
+/* Stops the threads and frees the workspace, after waiting for calls in progress. The context
+ * keeps its settings and stays usable. */
+LIB_API void lib_context_release(lib_context *ctx);
+
+/* The most threads that a call uses, the caller included: 1 to LIB_MAX_THREADS, or 0 for as many
+ * as the affinity mask and the cgroup quota allow. Small problems use fewer. */
+LIB_API int lib_context_set_threads(lib_context *ctx, int threads);
+
+/* The order of a tile, up to LIB_MAX_TILE_SIZE, or 0 (the default) to choose it from the problem. A
+ * fixed size is for experiments and tests: it also shares out problems that are too small to gain
+ * from it. */
+LIB_API int lib_context_set_tile_size(lib_context *ctx, int64_t tile_size);
+
+/* Chooses the kernels: "auto", "avx512", "avx2" or "openblas". */
+LIB_API int lib_context_set_kernel(lib_context *ctx, const char *name);
+
+/* The most bytes of workspace that the context may hold, or SIZE_MAX (the default) for no cap. A
+ * call that wants more takes a slower path. Under a cap, calls that need workspace take turns. */
+LIB_API int lib_context_set_workspace_cap(lib_context *ctx, size_t bytes);
+
+/* The thread limit in force, or LIB_ERR_ENV_THREADS. */
+LIB_API int lib_context_threads(lib_context *ctx);
+
+/* The name of the kernels in force, never "auto"; NULL if TILELIB_KERNEL cannot be met. */
+LIB_API const char *lib_context_kernel(lib_context *ctx);
+
+/* The bytes of workspace that the context holds now. */
+LIB_API size_t lib_context_workspace(lib_context *ctx);
+
+/* ---- Level 3 BLAS ---- */
+
+/* C = alpha op(A) op(B) + beta C, where C is m x n and op(A) is m x k. `transa` and `transb` are
+ * 'N' for op(X) = X, and 'T' or 'C' for its transpose. C is not read if beta is 0; A and B are
+ * not read if alpha is 0. */
+LIB_API int lib_dgemm(lib_context *ctx, char transa, char transb, int64_t m, int64_t n, int64_t k,
+                      double alpha, const double *a, int64_t lda, const double *b, int64_t ldb,
+                      double beta, double *c, int64_t ldc);
+
+/* C = alpha op(A) op(A)^T + beta C on the `uplo` triangle ('L' or 'U') of the n x n matrix C,
+ * where op(A) is n x k. Zero alpha and beta act as in lib_dgemm. */
+LIB_API int lib_dsyrk(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k, double alpha,
+                      const double *a, int64_t lda, double beta, double *c, int64_t ldc);
+
+/* Solves op(A) X = alpha B (`side` 'L') or X op(A) = alpha B ('R') and overwrites the m x n matrix
+ * B with X. A is the `uplo` triangle, with its own diagonal (`diag` 'N') or ones ('U'). As in
+ * BLAS, a zero on the diagonal is no error: it gives Inf or NaN. */
+LIB_API int lib_dtrsm(lib_context *ctx, char side, char uplo, char transa, char diag, int64_t m,
+                      int64_t n, double alpha, const double *a, int64_t lda, double *b,
+                      int64_t ldb);
+
+/* ---- Cholesky ---- */
+
+/* Overwrites the `uplo` triangle of the symmetric positive definite matrix A with its factor:
+ * A = L L^T ('L') or A = U^T U ('U'). The other triangle is left as it is.
+ *
+ * Returns k > 0 if pivot k is the first that is zero, negative or NaN. The leading block of order
+ * k - 1 then holds its factor, and the rest of the triangle holds unfinished work. */
+LIB_API int lib_dpotrf(lib_context *ctx, char uplo, int64_t n, double *a, int64_t lda);
+
+/* Solves A X = B, given the factor from lib_dpotrf in `a`, and overwrites the n x nrhs matrix B
+ * with X. */
+LIB_API int lib_dpotrs(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, const double *a,
+                       int64_t lda, double *b, int64_t ldb);
+
+/* lib_dpotrf, then lib_dpotrs. If the factorization fails, B is left as it is. */
+LIB_API int lib_dposv(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, double *a, int64_t lda,
+                      double *b, int64_t ldb);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,31 @@
+#include "tilelib.h"
+
+const char *lib_version(void) {
+    return LIB_VERSION;
+}
+
+const char *lib_strerror(int info) {
+    switch (info) {
+    case 0:
+        return "success";
+    case LIB_ERR_NO_MEMORY:
+        return "out of memory";
+    case LIB_ERR_SETTING:
+        return "the setting is out of range, or names no kernel (auto, avx512, avx2, openblas)";
+    case LIB_ERR_KERNEL_UNAVAILABLE:
+        return "the kernel cannot run here: the CPU lacks its instructions, or libopenblas.so.0 "
+               "cannot be loaded";
+    case LIB_ERR_ENV_THREADS:
+        return "TILELIB_NUM_THREADS must be a whole number from 0 (automatic) to 1024";
+    case LIB_ERR_ENV_KERNEL:
+        return "TILELIB_KERNEL must be auto, avx512, avx2 or openblas";
+    case LIB_ERR_ENV_VERBOSE:
+        return "TILELIB_VERBOSE must be 0 or 1";
+    default:
+        if (info > 0)
+            return "the matrix is not positive definite: pivot number `info` is zero, negative or "
+                   "NaN";
+        return info > -100 ? "argument number `-info` is invalid (the context is not counted)"
+                           : "unknown error code";
+    }
+}

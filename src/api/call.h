@@ -1,0 +1,65 @@
+// What every entry point does before and after its pipeline.
+#ifndef API_CALL_H
+#define API_CALL_H
+
+#include "kernels/matrix.h"
+#include "kernels/select.h"
+#include "runtime/clock.h"
+#include "runtime/execute.h"
+
+typedef struct {
+    team_executor team;
+    const kernel_set *kernels;
+    bool verbose;
+    int64_t started_ns;
+} library_call;
+
+// `ctx`, or the default context for NULL.
+lib_context *resolve_context(lib_context *ctx);
+
+// Reads the settings, once for the whole call. Returns 0, or what is wrong with them.
+static inline int call_begin(library_call *call, lib_context *ctx) {
+    ctx = resolve_context(ctx);
+    const int threads = ctx->settings.threads;
+    const int verbose = ctx->settings.verbose;
+    call->team = (team_executor){{execute_on_team, ctx->settings.tile_size}, ctx, threads, 1};
+    call->kernels = ctx->settings.kernels;
+    call->verbose = verbose > 0;
+    call->started_ns = call->verbose ? clock_nanoseconds() : 0;
+    if (!call->kernels)
+        return ctx->settings.kernel_error;
+    return threads < 0 ? threads : verbose < 0 ? verbose : 0;
+}
+
+// Prints the line of TILELIB_VERBOSE. The format gives the routine and its arguments.
+void call_report(const library_call *call, int info, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// Flags are ASCII in any locale. `letter` is upper case.
+static inline bool is_flag(char flag, char letter) {
+    return (flag & ~0x20) == letter;
+}
+
+static inline bool is_uplo(char flag) {
+    return is_flag(flag, 'L') || is_flag(flag, 'U');
+}
+
+static inline bool is_trans(char flag) {
+    return is_flag(flag, 'N') || is_flag(flag, 'T') || is_flag(flag, 'C');
+}
+
+// Checks an array and its leading dimension, which are arguments `position` and `position` + 1.
+// An array that the call does not touch may be NULL. No array is larger than the address space.
+static inline int check_array(int position, const void *data, int64_t rows, int64_t cols,
+                              int64_t ld, size_t element_size, bool touched) {
+    ptrdiff_t bytes = 0;
+    touched = touched && rows > 0 && cols > 0;
+    if (touched && !data)
+        return -position;
+    if (ld < max64(rows, 1) || (touched && (__builtin_mul_overflow(ld, cols, &bytes) ||
+                                            __builtin_mul_overflow(bytes, element_size, &bytes))))
+        return -(position + 1);
+    return 0;
+}
+
+#endif

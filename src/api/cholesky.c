@@ -1,0 +1,76 @@
+// The Cholesky entry points. A = U^T U is A = L L^T on the transposed view, with L = U^T.
+#include "api/typed.h"
+
+static matrix factor_view(const library_call *call, char uplo, int64_t n, const scalar *a,
+                          int64_t lda) {
+    return view(call, a, n, n, lda, is_flag(uplo, 'U'));
+}
+
+// An order past 2^31 does not fit the address space, so an index fits an int.
+static int factor(library_call *call, matrix l) {
+    return l.rows > 0 ? (int)static_potrf(&call->team.base, &l) : 0;
+}
+
+static void solve(library_call *call, matrix l, int64_t nrhs, scalar *b, int64_t ldb) {
+    if (l.rows == 0 || nrhs == 0)
+        return;
+    const operand rows = in_place(view(call, b, nrhs, l.rows, ldb, true));
+    // Y^T L^T = B^T
+    static_trsm(&call->team.base, &(triangular_system){in_place(l), rows, 1, PART_LOWER, false});
+    // X^T L = Y^T
+    static_trsm(&call->team.base,
+                &(triangular_system){in_place(transpose(l)), rows, 1, PART_UPPER, false});
+}
+
+static int check_system(char uplo, int64_t n, int64_t nrhs, const scalar *a, int64_t lda,
+                        bool a_touched, const scalar *b, int64_t ldb) {
+    int info = !is_uplo(uplo) ? -1 : n < 0 ? -2 : nrhs < 0 ? -3 : 0;
+    info = info ? info : check_view(4, a, n, n, lda, false, a_touched);
+    return info ? info : check_view(6, b, n, nrhs, ldb, false, true);
+}
+
+int ROUTINE(potrf)(lib_context *ctx, char uplo, int64_t n, scalar *a, int64_t lda) {
+    library_call call;
+    int info = !is_uplo(uplo) ? -1 : n < 0 ? -2 : check_view(3, a, n, n, lda, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    info = factor(&call, factor_view(&call, uplo, n, a, lda));
+    if (call.verbose)
+        call_report(&call, info, ROUTINE_NAME("potrf") " %c n=%" PRId64, uplo, n);
+    return info;
+}
+
+int ROUTINE(potrs)(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, const scalar *a,
+                   int64_t lda, scalar *b, int64_t ldb) {
+    library_call call;
+    int info = check_system(uplo, n, nrhs, a, lda, nrhs > 0, b, ldb);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    solve(&call, factor_view(&call, uplo, n, a, lda), nrhs, b, ldb);
+    if (call.verbose)
+        call_report(&call, 0, ROUTINE_NAME("potrs") " %c n=%" PRId64 " nrhs=%" PRId64, uplo, n,
+                    nrhs);
+    return 0;
+}
+
+int ROUTINE(posv)(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, scalar *a, int64_t lda,
+                  scalar *b, int64_t ldb) {
+    library_call call;
+    int info = check_system(uplo, n, nrhs, a, lda, true, b, ldb);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    const matrix l = factor_view(&call, uplo, n, a, lda);
+    info = factor(&call, l);
+    if (info == 0)
+        solve(&call, l, nrhs, b, ldb);
+    if (call.verbose)
+        call_report(&call, info, ROUTINE_NAME("posv") " %c n=%" PRId64 " nrhs=%" PRId64, uplo, n,
+                    nrhs);
+    return info;
+}

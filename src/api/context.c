@@ -1,0 +1,137 @@
+// Contexts and their settings, from the environment and from calls.
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/call.h"
+#include "runtime/cpus.h"
+
+// NULL if the variable is unset or empty.
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+// The number from 0 to `most` that `text` holds, up to its end or one of `stops`; else -1.
+static int parse_count(const char *text, int most, const char *stops) {
+    char *end = NULL;
+    long count = strtol(text, &end, 10);
+    bool well_formed = end != text && strchr(stops, end[strspn(end, " \t\r\n")]);
+    return well_formed && count >= 0 && count <= most ? (int)count : -1;
+}
+
+static int automatic_threads(void) {
+    return (int)min64(available_cpus(), LIB_MAX_THREADS);
+}
+
+static int threads_from_environment(void) {
+    const char *own = variable("TILELIB_NUM_THREADS");
+    // That variable is another library's: a list gives the nested levels, and it may hold anything.
+    const char *openmp = variable("OMP_NUM_THREADS");
+    int threads = own ? parse_count(own, LIB_MAX_THREADS, "") : 0;
+    if (threads < 0)
+        return LIB_ERR_ENV_THREADS;
+    if (!own && openmp)
+        threads = parse_count(openmp, LIB_MAX_THREADS, ",");
+    return threads > 0 ? threads : automatic_threads();
+}
+
+static void read_environment(settings *s) {
+    const char *kernel = variable("TILELIB_KERNEL");
+    const char *verbose = variable("TILELIB_VERBOSE");
+    const kernel_set *kernels = NULL;
+    int error = select_kernels(kernel ? kernel : "auto", &kernels);
+    int level = verbose ? parse_count(verbose, 1, "") : 0;
+    s->kernels = kernels;
+    s->kernel_error = error == LIB_ERR_SETTING ? LIB_ERR_ENV_KERNEL : error;
+    s->verbose = level < 0 ? LIB_ERR_ENV_VERBOSE : level;
+    s->threads = threads_from_environment();
+    s->tile_size = 0;
+    s->workspace_cap = SIZE_MAX;
+}
+
+static lib_context default_context;
+
+static void open_default_context(void) {
+    read_environment(&default_context.settings);
+    context_open(&default_context);
+}
+
+lib_context *resolve_context(lib_context *ctx) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (ctx)
+        return ctx;
+    pthread_once(&once, open_default_context);
+    return &default_context;
+}
+
+int lib_context_create(lib_context **ctx) {
+    if (!ctx)
+        return -1;
+    *ctx = NULL;
+    lib_context *made = aligned_alloc(_Alignof(lib_context), sizeof *made);
+    if (!made)
+        return LIB_ERR_NO_MEMORY;
+    read_environment(&made->settings);
+    library_call trial;
+    int error = call_begin(&trial, made);
+    if (error != 0) {
+        free(made);
+        return error;
+    }
+    context_open(made);
+    *ctx = made;
+    return 0;
+}
+
+void lib_context_destroy(lib_context *ctx) {
+    if (ctx)
+        context_close(ctx);
+    free(ctx);
+}
+
+void lib_context_release(lib_context *ctx) {
+    context_release(resolve_context(ctx), true);
+}
+
+int lib_context_set_threads(lib_context *ctx, int threads) {
+    if (threads < 0 || threads > LIB_MAX_THREADS)
+        return LIB_ERR_SETTING;
+    resolve_context(ctx)->settings.threads = threads > 0 ? threads : automatic_threads();
+    return 0;
+}
+
+int lib_context_set_tile_size(lib_context *ctx, int64_t tile_size) {
+    if (tile_size < 0 || tile_size > LIB_MAX_TILE_SIZE)
+        return LIB_ERR_SETTING;
+    resolve_context(ctx)->settings.tile_size = tile_size;
+    return 0;
+}
+
+int lib_context_set_kernel(lib_context *ctx, const char *name) {
+    const kernel_set *kernels = NULL;
+    int error = name ? select_kernels(name, &kernels) : LIB_ERR_SETTING;
+    if (error == 0)
+        resolve_context(ctx)->settings.kernels = kernels;
+    return error;
+}
+
+int lib_context_set_workspace_cap(lib_context *ctx, size_t bytes) {
+    ctx = resolve_context(ctx);
+    ctx->settings.workspace_cap = bytes;
+    if (bytes != SIZE_MAX)
+        workspace_pool_release(&ctx->workspaces, true);
+    return 0;
+}
+
+int lib_context_threads(lib_context *ctx) {
+    return resolve_context(ctx)->settings.threads;
+}
+
+const char *lib_context_kernel(lib_context *ctx) {
+    const kernel_set *kernels = resolve_context(ctx)->settings.kernels;
+    return kernels ? kernels->name : NULL;
+}
+
+size_t lib_context_workspace(lib_context *ctx) {
+    return workspace_pool_bytes(&resolve_context(ctx)->workspaces);
+}

@@ -1,0 +1,99 @@
+// The level 3 BLAS entry points.
+#include "api/typed.h"
+
+// A product of no terms only scales C, whatever A and B hold.
+static void multiply(library_call *call, const product *p) {
+    if (p->c.rows == 0 || p->c.cols == 0)
+        return;
+    if (p->alpha != 0 && p->a.view.cols > 0)
+        static_multiply(&call->team.base, p);
+    else if (p->beta != 1)
+        p->c.kernels->accumulate(&p->c, p->part, p->beta, NULL);
+}
+
+int ROUTINE(gemm)(lib_context *ctx, char transa, char transb, int64_t m, int64_t n, int64_t k,
+                  scalar alpha, const scalar *a, int64_t lda, const scalar *b, int64_t ldb,
+                  scalar beta, scalar *c, int64_t ldc) {
+    const bool a_transposed = !is_flag(transa, 'N');
+    const bool b_transposed = !is_flag(transb, 'N');
+    library_call call;
+    int info = !is_trans(transa)   ? -1
+               : !is_trans(transb) ? -2
+               : m < 0             ? -3
+               : n < 0             ? -4
+               : k < 0             ? -5
+                                   : 0;
+    info = info ? info : check_view(7, a, m, k, lda, a_transposed, alpha != 0 && n > 0);
+    info = info ? info : check_view(9, b, k, n, ldb, b_transposed, alpha != 0 && m > 0);
+    info = info ? info : check_view(12, c, m, n, ldc, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    multiply(&call, &(product){.a = in_place(view(&call, a, m, k, lda, a_transposed)),
+                               .b = in_place(view(&call, b, n, k, ldb, !b_transposed)),
+                               .c = view(&call, c, m, n, ldc, false),
+                               .alpha = alpha,
+                               .beta = beta});
+    if (call.verbose)
+        call_report(&call, 0, ROUTINE_NAME("gemm") " %c%c m=%" PRId64 " n=%" PRId64 " k=%" PRId64,
+                    transa, transb, m, n, k);
+    return 0;
+}
+
+int ROUTINE(syrk)(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k, scalar alpha,
+                  const scalar *a, int64_t lda, scalar beta, scalar *c, int64_t ldc) {
+    const bool transposed = !is_flag(trans, 'N');
+    library_call call;
+    int info = !is_uplo(uplo) ? -1 : !is_trans(trans) ? -2 : n < 0 ? -3 : k < 0 ? -4 : 0;
+    info = info ? info : check_view(6, a, n, k, lda, transposed, alpha != 0);
+    info = info ? info : check_view(9, c, n, n, ldc, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    const operand factor = in_place(view(&call, a, n, k, lda, transposed));
+    multiply(&call, &(product){.a = factor,
+                               .b = factor,
+                               .c = view(&call, c, n, n, ldc, false),
+                               .alpha = alpha,
+                               .beta = beta,
+                               .part = is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER});
+    if (call.verbose)
+        call_report(&call, 0, ROUTINE_NAME("syrk") " %c%c n=%" PRId64 " k=%" PRId64, uplo, trans, n,
+                    k);
+    return 0;
+}
+
+int ROUTINE(trsm)(lib_context *ctx, char side, char uplo, char transa, char diag, int64_t m,
+                  int64_t n, scalar alpha, const scalar *a, int64_t lda, scalar *b, int64_t ldb) {
+    const bool left = is_flag(side, 'L');
+    const bool unit = is_flag(diag, 'U');
+    const int64_t order = left ? m : n;
+    const int64_t systems = left ? n : m;
+    library_call call;
+    int info = !left && !is_flag(side, 'R') ? -1 : !is_uplo(uplo) ? -2 : !is_trans(transa) ? -3 : 0;
+    info = info ? info : !unit && !is_flag(diag, 'N') ? -4 : m < 0 ? -5 : n < 0 ? -6 : 0;
+    info = info ? info : check_view(8, a, order, order, lda, false, alpha != 0 && systems > 0);
+    info = info ? info : check_view(10, b, m, n, ldb, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    // op(A) X = B is X^T op(A)^T = B^T, so T is op(A) on the left and op(A)^T on the right.
+    const bool transposed = is_flag(transa, 'N') != left;
+    const triangular_system system = {.t = in_place(view(&call, a, order, order, lda, transposed)),
+                                      .x = in_place(view(&call, b, systems, order, ldb, left)),
+                                      .alpha = alpha,
+                                      .part = is_flag(uplo, 'L') != transposed ? PART_LOWER
+                                                                               : PART_UPPER,
+                                      .unit_diagonal = unit};
+    if (m > 0 && n > 0 && alpha == 0)
+        system.x.view.kernels->accumulate(&system.x.view, PART_ALL, 0, NULL);
+    else if (m > 0 && n > 0)
+        static_trsm(&call.team.base, &system);
+    if (call.verbose)
+        call_report(&call, 0, ROUTINE_NAME("trsm") " %c%c%c%c m=%" PRId64 " n=%" PRId64, side, uplo,
+                    transa, diag, m, n);
+    return 0;
+}

@@ -1,0 +1,90 @@
+// The kernel table: all that the typeless code knows of a precision and an instruction set.
+#ifndef KERNELS_KERNELS_H
+#define KERNELS_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct kernel_table kernel_table;
+
+// An alpha or a beta, wide enough for every precision.
+typedef double coefficient;
+
+// The entries of a matrix that take part. A triangle includes the diagonal.
+typedef enum { PART_ALL, PART_LOWER, PART_UPPER } matrix_part;
+
+// A view of a column-major array, or of its transpose.
+typedef struct {
+    char *data;
+    int64_t rows, cols, ld;
+    const kernel_table *kernels;
+    bool transposed;
+} matrix;
+
+// Where a block lies in a packed slab: some rows by `depth` columns, in the kernels' own format.
+typedef struct {
+    char *slab; // NULL: the block is not packed
+    int64_t depth;
+    int64_t first_col;
+} packing;
+
+// A block of a matrix, with its packed copy if it has one.
+typedef struct {
+    matrix view;
+    packing packed;
+} operand;
+
+// C = alpha A B^T + beta C. Both factors have their depth along the columns, so one packed copy of
+// a block serves on either side. If `part` is a triangle, A and B are the same block.
+typedef struct {
+    operand a, b;
+    matrix c;
+    coefficient alpha, beta;
+    matrix_part part;
+    const char *next_a, *next_b; // packed slabs that the caller will read next: worth prefetching
+} product;
+
+// X T^T = alpha B for a triangular T. X overwrites B, and is also packed if `x` has a slab.
+typedef struct {
+    operand t, x;
+    coefficient alpha;
+    matrix_part part;
+    bool unit_diagonal;
+} triangular_system;
+
+// What `factor` returns for a block that it cannot take whole.
+enum { DECLINED = -1 };
+
+// A product with at most this many columns is bound by memory, and packing cannot pay.
+enum { THIN_WIDTH = 4 };
+
+struct kernel_table {
+    const char *name;
+    int64_t element_size;
+
+    int64_t panel_rows;    // rows of a packed panel; 0 if these kernels pack nothing
+    int64_t register_rows; // a product is fastest on a multiple of this many rows,
+    int64_t depth;         // this deep,
+    int64_t block_rows;    // and with this many rows of A, which then stay in cache
+    bool rounds_by_shape;  // an entry's bits depend on the extent of the tile around it
+
+    size_t (*slab_bytes)(int64_t rows, int64_t depth);
+    void (*pack)(const operand *block);
+
+    void (*multiply)(const product *p);
+    // The same for a thin, unpacked product. It sums in another order.
+    void (*multiply_thin)(const product *p);
+
+    // These two may decline a block, having written nothing; the engine then halves it.
+    // `factor` computes A = L L^T and packs L if A has a slab. It returns LAPACK's info.
+    bool (*solve)(const triangular_system *s);
+    int64_t (*factor)(const operand *a);
+
+    // C = beta C + addend, or beta C if that is NULL. C is not read if beta is 0.
+    void (*accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend);
+    // `solve` for one column, by true division. It does not pack.
+    void (*divide)(const triangular_system *s);
+};
+
+#endif

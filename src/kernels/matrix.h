@@ -1,0 +1,81 @@
+// Index arithmetic, and views of views.
+#ifndef KERNELS_MATRIX_H
+#define KERNELS_MATRIX_H
+
+#include "kernels/kernels.h"
+
+static inline int64_t min64(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t max64(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static inline int64_t ceil_div(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
+
+static inline int64_t round_up(int64_t a, int64_t multiple) {
+    return ceil_div(a, multiple) * multiple;
+}
+
+// The indices first, ..., first + count - 1.
+typedef struct {
+    int64_t first, count;
+} range;
+
+static inline range whole(int64_t count) {
+    return (range){0, count};
+}
+
+// Elements between vertical neighbours.
+static inline int64_t row_stride(const matrix *a) {
+    return a->transposed ? a->ld : 1;
+}
+
+// Elements between horizontal neighbours.
+static inline int64_t col_stride(const matrix *a) {
+    return a->transposed ? 1 : a->ld;
+}
+
+static inline matrix transpose(matrix a) {
+    return (matrix){a.data, a.cols, a.rows, a.ld, a.kernels, !a.transposed};
+}
+
+static inline matrix_part transpose_part(matrix_part part) {
+    if (part == PART_ALL)
+        return PART_ALL;
+    return part == PART_LOWER ? PART_UPPER : PART_LOWER;
+}
+
+static inline matrix submatrix(matrix a, range rows, range cols) {
+    a.data += (rows.first * row_stride(&a) + cols.first * col_stride(&a)) * a.kernels->element_size;
+    a.rows = rows.count;
+    a.cols = cols.count;
+    return a;
+}
+
+// The rows of `part` that meet the columns `cols`, in a matrix with `rows` rows.
+static inline range rows_in_part(matrix_part part, int64_t rows, range cols) {
+    int64_t first = part == PART_LOWER ? cols.first : 0;
+    int64_t end = part == PART_UPPER ? min64(rows, cols.first + cols.count) : rows;
+    return (range){first, end - first};
+}
+
+static inline operand in_place(matrix a) {
+    return (operand){.view = a};
+}
+
+// The same product, written as C^T = alpha B A^T + beta C^T.
+static inline product transpose_product(const product *p) {
+    return (product){p->b,      p->a,     transpose(p->c),
+                     p->alpha,  p->beta,  transpose_part(p->part),
+                     p->next_b, p->next_a};
+}
+
+static inline double bytes_of(const matrix *a) {
+    return (double)a->rows * (double)a->cols * (double)a->kernels->element_size;
+}
+
+#endif

@@ -1,0 +1,150 @@
+// Tile kernels for any CPU, on OpenBLAS. They pack nothing: OpenBLAS does that inside each call.
+#include <limits.h>
+
+#include "kernels/elementwise.h"
+#include "kernels/matrix.h"
+#include "kernels/openblas/library.h"
+#include "kernels/select.h"
+
+#define CBLAS(name) openblas_enter()->TYPED(name)
+
+// Whether the view has several stored columns, further apart than a 32-bit BLAS can be told.
+static bool is_too_wide(const matrix *a) {
+    return a->ld > INT_MAX && (a->transposed ? a->rows : a->cols) > 1;
+}
+
+// With a single stored column, any leading dimension that covers it will do.
+static int leading(const matrix *a) {
+    return (int)(a->ld > INT_MAX ? max64(a->rows, a->cols) : a->ld);
+}
+
+static enum CBLAS_TRANSPOSE op(bool transposed) {
+    return transposed ? CblasTrans : CblasNoTrans;
+}
+
+static enum CBLAS_UPLO uplo(matrix_part part) {
+    return part == PART_LOWER ? CblasLower : CblasUpper;
+}
+
+static void multiply(const product *p);
+
+static void multiply_piece(const product *p, range rows, range cols, range depth) {
+    multiply(&(product){.a = in_place(submatrix(p->a.view, rows, depth)),
+                        .b = in_place(submatrix(p->b.view, cols, depth)),
+                        .c = submatrix(p->c, rows, cols),
+                        .alpha = p->alpha,
+                        .beta = depth.first == 0 ? p->beta : 1});
+}
+
+// Takes the product one stored column at a time along a dimension that is too wide.
+static void multiply_in_pieces(const product *p) {
+    const matrix *a = &p->a.view;
+    const matrix *b = &p->b.view;
+    range rows = whole(p->c.rows);
+    range cols = whole(p->c.cols);
+    range depth = whole(a->cols);
+    if (p->part != PART_ALL || is_too_wide(&p->c) || (is_too_wide(b) && b->transposed)) {
+        for (range col = {0, 1}; col.first < cols.count; col.first++)
+            multiply_piece(p, rows_in_part(p->part, rows.count, col), col, depth);
+    } else if (is_too_wide(a) && a->transposed) {
+        for (range row = {0, 1}; row.first < rows.count; row.first++)
+            multiply_piece(p, row, cols, depth);
+    } else {
+        for (range step = {0, 1}; step.first < depth.count; step.first++)
+            multiply_piece(p, rows, cols, step);
+    }
+}
+
+static void multiply(const product *p) {
+    const product stored = p->c.transposed ? transpose_product(p) : *p;
+    const matrix *a = &stored.a.view;
+    const matrix *b = &stored.b.view;
+    const matrix *c = &stored.c;
+    if (is_too_wide(a) || is_too_wide(b) || is_too_wide(c)) {
+        multiply_in_pieces(&stored);
+        return;
+    }
+    if (p->part == PART_ALL)
+        CBLAS(gemm)
+    (CblasColMajor, op(a->transposed), op(!b->transposed), (int)c->rows, (int)c->cols, (int)a->cols,
+     p->alpha, (const scalar *)a->data, leading(a), (const scalar *)b->data, leading(b), p->beta,
+     (scalar *)c->data, leading(c));
+    else CBLAS(syrk)(CblasColMajor, uplo(stored.part), op(a->transposed), (int)c->rows,
+                     (int)a->cols, p->alpha, (const scalar *)a->data, leading(a), p->beta,
+                     (scalar *)c->data, leading(c));
+    openblas_leave();
+}
+
+// One column is a matrix-vector product, which OpenBLAS does without packing.
+static void multiply_thin(const product *p) {
+    const matrix *a = &p->a.view;
+    const matrix *b = &p->b.view;
+    if (p->c.cols > 1 || a->ld > INT_MAX || b->ld > INT_MAX || p->c.ld > INT_MAX) {
+        multiply(p);
+        return;
+    }
+    // OpenBLAS's gemv may multiply a NaN in C by a zero beta.
+    TYPED(accumulate)(&p->c, PART_ALL, p->beta, NULL);
+    const matrix stored = a->transposed ? transpose(*a) : *a;
+    CBLAS(gemv)
+    (CblasColMajor, op(a->transposed), (int)stored.rows, (int)stored.cols, p->alpha,
+     (const scalar *)a->data, (int)a->ld, (const scalar *)b->data, (int)col_stride(b), 1,
+     (scalar *)p->c.data, (int)row_stride(&p->c));
+    openblas_leave();
+}
+
+static scalar diagonal_entry(const matrix *a, int64_t j) {
+    return ((const scalar *)a->data)[j + j * a->ld];
+}
+
+static bool solve(const triangular_system *s) {
+    const matrix *t = &s->t.view;
+    const matrix *x = &s->x.view;
+    if (is_too_wide(t) || is_too_wide(x))
+        return false;
+    for (int64_t j = 0; j < t->rows && !s->unit_diagonal; j++)
+        if (!has_safe_reciprocal(diagonal_entry(t, j)))
+            return false;
+
+    // If X is stored transposed, this is T X^T = alpha B^T.
+    const matrix stored = x->transposed ? transpose(*x) : *x;
+    CBLAS(trsm)
+    (CblasColMajor, x->transposed ? CblasLeft : CblasRight,
+     uplo(t->transposed ? transpose_part(s->part) : s->part), op(t->transposed == x->transposed),
+     s->unit_diagonal ? CblasUnit : CblasNonUnit, (int)stored.rows, (int)stored.cols, s->alpha,
+     (const scalar *)t->data, leading(t), (scalar *)x->data, leading(x));
+    openblas_leave();
+    return true;
+}
+
+static int64_t factor(const operand *block) {
+    const matrix *a = &block->view;
+    if (is_too_wide(a))
+        return DECLINED;
+    const int n = (int)a->rows;
+    const int lda = leading(a);
+    int info = 0;
+    CBLAS(potrf)(a->transposed ? "U" : "L", &n, (scalar *)a->data, &lda, &info, 1);
+    openblas_leave();
+
+    // OpenBLAS takes a NaN for a good pivot.
+    for (int64_t j = 0; j < (info > 0 ? info : n); j++)
+        if (isnan(diagonal_entry(a, j)))
+            return j + 1;
+    return info;
+}
+
+const kernel_table TYPED(openblas_kernels) = {
+    .name = "openblas",
+    .element_size = sizeof(scalar),
+    .register_rows = 24,
+    .depth = 512,
+    .block_rows = 768,
+    .rounds_by_shape = true,
+    .multiply = multiply,
+    .multiply_thin = multiply_thin,
+    .solve = solve,
+    .factor = factor,
+    .accumulate = TYPED(accumulate),
+    .divide = TYPED(divide),
+};

@@ -1,0 +1,26 @@
+// The precision that kernels and entry points are being compiled for.
+#ifndef KERNELS_PRECISION_H
+#define KERNELS_PRECISION_H
+
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+
+typedef double scalar;
+
+#define TYPED(name) d_##name        // an internal name
+#define ROUTINE(name) lib_d##name   // a public name
+#define ROUTINE_NAME(name) "d" name // as BLAS and LAPACK spell it
+
+static inline scalar square_root(scalar x) {
+    return sqrt(x);
+}
+
+// Whether multiplying by 1/x can stand for dividing by x. It cannot where 1/x overflows or is
+// subnormal; 0, Inf and NaN give the same both ways.
+static inline bool has_safe_reciprocal(scalar x) {
+    scalar size = fabs(x);
+    return !((size < DBL_MIN && size > 0) || (size > 1 / DBL_MIN && size <= DBL_MAX));
+}
+
+#endif

@@ -1,0 +1,14 @@
+// An array of vectors stays in registers only if every index is a constant. So the functions that
+// touch one are always inlined, and their loops are fully unrolled.
+#ifndef KERNELS_SIMD_INLINE_H
+#define KERNELS_SIMD_INLINE_H
+
+#define INLINE static inline __attribute__((always_inline))
+
+#if defined(__clang__)
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+#endif

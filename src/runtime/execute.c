@@ -1,0 +1,128 @@
+#include "runtime/execute.h"
+
+#include <string.h>
+
+#include "runtime/flag.h"
+
+// Workspace is at most the operands' size plus this.
+static const double SPARE_BYTES = 64 << 20;
+
+// A job with more operands than this gains more from the team than it loses by waiting for it.
+static const double WORTH_WAITING_BYTES = 8 << 20;
+
+typedef struct {
+    const pipeline *pipeline;
+    flag *flags;
+    int64_t spin_ns;
+    _Atomic int64_t info;
+} team_job_state;
+
+typedef struct {
+    worker base;
+    flag *flags;
+    int64_t spin_ns;
+} team_worker;
+
+static bool await_flag(worker *self, int64_t index, int64_t posts) {
+    team_worker *w = (team_worker *)self;
+    return self->count == 1 || flag_await(&w->flags[index], posts, w->spin_ns);
+}
+
+static void post_flag(worker *self, int64_t index) {
+    if (self->count > 1)
+        flag_post(&((team_worker *)self)->flags[index]);
+}
+
+// A worker on its own finds every earlier step done, and needs no flags.
+static size_t flag_bytes(const pipeline *p) {
+    return p->workers > 1 ? (size_t)p->flags * sizeof(flag) : 0;
+}
+
+static void run_member(void *argument, int member) {
+    team_job_state *job = argument;
+    const pipeline *p = job->pipeline;
+    team_worker w = {{member, p->workers, await_flag, post_flag}, job->flags, job->spin_ns};
+    int64_t info = p->run(p, &w.base);
+    if (info != 0) {
+        job->info = info;
+        for (int64_t i = 0; i < p->flags && p->workers > 1; i++)
+            flag_abort(&job->flags[i]);
+    }
+}
+
+static size_t bytes_needed(pipeline *p, plan_request request) {
+    arena counter = {NULL, 0};
+    p->plan(p, request, &counter);
+    return counter.used + flag_bytes(p);
+}
+
+// Cuts the request down until its plan fits. Whether to go lean is decided for one thread: a lean
+// plan may round differently, and that must not depend on the thread count.
+static size_t fit(pipeline *p, plan_request *request, size_t limit) {
+    plan_request alone = {1, request->tile_size, request->lean};
+    if (request->threads > 1 && bytes_needed(p, alone) > limit)
+        request->lean = true;
+    for (;;) {
+        size_t bytes = bytes_needed(p, *request);
+        request->threads = p->workers;
+        if (bytes <= limit)
+            return bytes;
+        if (request->threads == 1)
+            request->lean = true;
+        request->threads -= (request->threads + 2) / 4;
+    }
+}
+
+// Holds the team's lock on return if `threads` is above 1.
+static int recruit(thread_team *team, int threads, bool wait) {
+    if (threads == 1 ||
+        (wait ? pthread_mutex_lock(&team->lock) : pthread_mutex_trylock(&team->lock)) != 0)
+        return 1;
+    threads = team_grow(team, threads);
+    if (threads == 1)
+        pthread_mutex_unlock(&team->lock);
+    return threads;
+}
+
+static int64_t run_plan(pipeline *p, plan_request request, char *memory, thread_team *team) {
+    arena from = {memory, 0};
+    p->plan(p, request, &from);
+    team_job_state job = {p, (flag *)arena_take(&from, flag_bytes(p)), team_spin_ns(p->workers), 0};
+    if (job.flags && p->workers > 1) {
+        memset(job.flags, 0, flag_bytes(p));
+        team_run(team, p->workers, run_member, &job);
+    } else {
+        run_member(&job, 0);
+    }
+    return job.info;
+}
+
+int64_t execute_on_team(executor *self, pipeline *p) {
+    team_executor *e = (team_executor *)self;
+    lib_context *ctx = e->ctx;
+    const size_t cap = ctx->settings.workspace_cap;
+    const double allowed = p->operand_bytes + SPARE_BYTES;
+    const size_t limit = allowed < (double)cap ? (size_t)allowed : cap;
+    plan_request request = {e->threads, self->tile_size, false};
+    size_t bytes = fit(p, &request, limit);
+
+    const int recruited =
+        recruit(&ctx->team, request.threads, p->operand_bytes > WORTH_WAITING_BYTES);
+    if (recruited < request.threads) {
+        request.threads = recruited;
+        bytes = fit(p, &request, limit);
+    }
+    workspace *space = bytes > 0 ? workspace_take(&ctx->workspaces, cap) : NULL;
+    while (space && !workspace_reserve(space, bytes, limit))
+        bytes = fit(p, &request, bytes / 2);
+
+    int64_t info = run_plan(p, request, space ? space->memory : NULL, &ctx->team);
+
+    if (space)
+        workspace_return(space);
+    if (recruited > 1)
+        pthread_mutex_unlock(&ctx->team.lock);
+    if (p->workers > e->most_workers)
+        e->most_workers = p->workers;
+    return info;
+}

@@ -1,0 +1,75 @@
+// What a pipeline and the back end that runs it know of each other.
+//
+// Every worker runs the same loop nest and skips the steps that it does not own. The nest puts the
+// steps in one global order, and a step awaits only earlier ones; so the earliest unfinished step
+// can always run, and there is no deadlock.
+#ifndef RUNTIME_PIPELINE_H
+#define RUNTIME_PIPELINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Flags are numbered from 0, and each counts its posts.
+typedef struct worker worker;
+struct worker {
+    int index, count;
+    bool (*await)(worker *self, int64_t flag, int64_t posts);
+    void (*post)(worker *self, int64_t flag);
+};
+
+// Steps are dealt cyclically.
+static inline bool owns(const worker *w, int64_t step) {
+    return step % w->count == w->index;
+}
+
+// False means that another worker has failed, and this one must return.
+static inline __attribute__((warn_unused_result)) bool await(worker *w, int64_t flag,
+                                                             int64_t posts) {
+    return w->await(w, flag, posts);
+}
+
+static inline void post(worker *w, int64_t flag) {
+    w->post(w, flag);
+}
+
+// Hands out workspace. With no memory behind it, it only counts.
+typedef struct {
+    char *memory;
+    size_t used;
+} arena;
+
+static inline char *arena_take(arena *from, size_t bytes) {
+    char *taken = from->memory ? from->memory + from->used : NULL;
+    from->used += (bytes + 63) / 64 * 64;
+    return taken;
+}
+
+typedef struct {
+    int threads;       // at most
+    int64_t tile_size; // 0: automatic
+    bool lean;         // take nothing from the arena
+} plan_request;
+
+// The first member of each pipeline's own struct.
+typedef struct pipeline pipeline;
+struct pipeline {
+    // Chooses the tiles, takes workspace, and sets `workers` and `flags`. May be called again.
+    // The order of the arithmetic must not depend on request.threads.
+    void (*plan)(pipeline *self, plan_request request, arena *memory);
+    // Returns LAPACK's info. Any but 0 aborts the other workers.
+    int64_t (*run)(const pipeline *self, worker *w);
+    double operand_bytes;
+
+    int workers;
+    int64_t flags;
+};
+
+// A back end: the team of a context, or the recorder.
+typedef struct executor executor;
+struct executor {
+    int64_t (*execute)(executor *self, pipeline *p);
+    int64_t tile_size; // 0: automatic
+};
+
+#endif

@@ -1,0 +1,111 @@
+#include "runtime/team.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "runtime/flag.h"
+#include "tilelib.h"
+
+// Members start and join each other along a binary tree, so no flag has more than one waiter.
+struct seat {
+    flag start, done;
+    int64_t jobs; // started so far; written by the parent
+    thread_team *team;
+    pthread_t thread;
+    int member;
+};
+
+// Set, not inherited, because the limit that threads inherit may be too small for the kernels.
+enum { STACK_BYTES = 4 << 20 };
+
+// A sleeper takes tens of microseconds to wake, so it pays to spin across the gap between two
+// calls. A team burns at most 4 ms in all before it sleeps.
+int64_t team_spin_ns(int members) {
+    return 4000000 / (members < 4 ? 4 : members);
+}
+
+static void run_subtree(thread_team *team, int member) {
+    int first = 2 * member + 1;
+    int end = first + 2 < team->members ? first + 2 : team->members;
+    for (int child = first; child < end; child++) {
+        team->seats[child].jobs++;
+        flag_post(&team->seats[child].start);
+    }
+    team->job(team->argument, member);
+    for (int child = first; child < end; child++)
+        flag_await(&team->seats[child].done, team->seats[child].jobs, team_spin_ns(team->members));
+}
+
+static void *serve(void *argument) {
+    seat *own = argument;
+    thread_team *team = own->team;
+    int64_t spin_ns = team_spin_ns(own->member + 1);
+    for (int64_t job = 1; flag_await(&own->start, job, spin_ns); job++) {
+        fesetenv(&team->environment);
+        spin_ns = team_spin_ns(team->members);
+        run_subtree(team, own->member);
+        flag_post(&own->done);
+    }
+    return NULL;
+}
+
+// The thread starts with all signals blocked: they are the application's to handle. Faults stay
+// open, for a program that maps its matrix in on demand or traps on Inf and NaN.
+static bool start_thread(seat *own) {
+    sigset_t blocked;
+    sigset_t saved;
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGFPE);
+    pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+    bool started = pthread_create(&own->thread, &attributes, serve, own) == 0;
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+void team_init(thread_team *team) {
+    team->seats = NULL;
+    team_forget(team);
+}
+
+void team_forget(thread_team *team) {
+    pthread_mutex_init(&team->lock, NULL);
+    team->size = 1;
+}
+
+int team_grow(thread_team *team, int members) {
+    if (!team->seats)
+        team->seats = aligned_alloc(_Alignof(seat), LIB_MAX_THREADS * sizeof(seat));
+    for (; team->seats && team->size < members; team->size++) {
+        seat *own = &team->seats[team->size];
+        *own = (seat){.team = team, .member = team->size};
+        if (!start_thread(own))
+            break;
+    }
+    return team->size < members ? team->size : members;
+}
+
+void team_run(thread_team *team, int members, team_job *job, void *argument) {
+    team->job = job;
+    team->argument = argument;
+    team->members = members;
+    fegetenv(&team->environment);
+    run_subtree(team, 0);
+}
+
+void team_stop(thread_team *team) {
+    for (int member = 1; member < team->size; member++)
+        flag_abort(&team->seats[member].start);
+    for (int member = 1; member < team->size; member++)
+        pthread_join(team->seats[member].thread, NULL);
+    seat *seats = team->seats;
+    team->seats = NULL; // first, so that a fork never sees a freed pointer
+    team->size = 1;
+    free(seats);
+}

@@ -1,0 +1,162 @@
+// C = alpha A B^T + beta C, with the tiles of C dealt block-cyclically to a grid of workers.
+//
+// A round applies one slice of the depth to one band of columns. The workers pack that piece of B
+// together, into one half of a ring, so a worker can start a round before the others end the last.
+// Each packs its own rows of A just before it uses them, which leaves them in its cache.
+#include "static/routines.h"
+#include "static/tiling.h"
+
+typedef struct {
+    pipeline base;
+    const product *whole;
+    axis rows, cols, depth;
+    int64_t grid_rows, grid_cols;
+    int64_t band, ring; // tile columns of a band; rounds of B that are kept
+    slab_pool a_slabs, b_slabs;
+} gemm_pipeline;
+
+typedef struct {
+    int64_t number, slice, first_col;
+} gemm_round;
+
+// Both are posted once a round. j counts from the start of the band.
+static int64_t b_packed(int64_t j) {
+    return j;
+}
+
+static int64_t c_updated(const gemm_pipeline *p, int64_t i, int64_t j) {
+    return (1 + i) * p->band + j;
+}
+
+static operand b_tile(const gemm_pipeline *p, gemm_round r, int64_t j) {
+    return (operand){tile_view(p->whole->b.view, &p->cols, r.first_col + j, &p->depth, r.slice),
+                     slab_at(&p->b_slabs, r.number % p->ring * p->band + j)};
+}
+
+static bool pack_b(const gemm_pipeline *p, worker *w, gemm_round r) {
+    for (int64_t j = w->index; j < p->band; j += w->count) {
+        // The round that last used this slab is over.
+        for (int64_t i = 0; i < p->rows.tiles && r.number >= p->ring; i++)
+            if (!await(w, c_updated(p, i, j), r.number - p->ring + 1))
+                return false;
+        operand b = b_tile(p, r, j);
+        tile_pack(&b);
+        post(w, b_packed(j));
+    }
+    return true;
+}
+
+// C(i,j) += alpha A(i,l) B(j,l)^T
+static bool update_c(const gemm_pipeline *p, worker *w, gemm_round r) {
+    product update = *p->whole;
+    update.beta = r.slice == 0 ? p->whole->beta : 1;
+    for (int64_t i = w->index % p->grid_rows; i < p->rows.tiles; i += p->grid_rows) {
+        update.a = (operand){tile_view(p->whole->a.view, &p->rows, i, &p->depth, r.slice),
+                             slab_at(&p->a_slabs, w->index)};
+        tile_pack(&update.a);
+        for (int64_t j = w->index / p->grid_rows; j < p->band; j += p->grid_cols) {
+            if (p->b_slabs.memory && !await(w, b_packed(j), r.number + 1))
+                return false;
+            update.b = b_tile(p, r, j);
+            update.c = tile_view(p->whole->c, &p->rows, i, &p->cols, r.first_col + j);
+            tile_multiply(&update, p->whole->c.cols <= THIN_WIDTH);
+            post(w, c_updated(p, i, j));
+        }
+    }
+    return true;
+}
+
+static int64_t run(const pipeline *base, worker *w) {
+    const gemm_pipeline *p = (const gemm_pipeline *)base;
+    gemm_round r = {0};
+    for (r.first_col = 0; r.first_col < p->cols.tiles; r.first_col += p->band)
+        for (r.slice = 0; r.slice < p->depth.tiles; r.slice++, r.number++)
+            if ((p->b_slabs.memory && !pack_b(p, w, r)) || !update_c(p, w, r))
+                return 0;
+    return 0;
+}
+
+// The grid whose workers move the least data. A row of A is packed by each worker that uses it,
+// so it costs about three times a column of B, which is only read.
+static void choose_grid(gemm_pipeline *p, int workers, int64_t most_rows, int64_t most_cols) {
+    double least = 0;
+    p->grid_rows = p->grid_cols = 0;
+    for (; p->grid_rows == 0; workers--)
+        for (int64_t rows = 1; rows <= min64(workers, most_rows); rows++) {
+            int64_t cols = workers / rows;
+            double cost = 3 * (double)p->whole->c.rows / (double)rows +
+                          (double)p->whole->c.cols / (double)cols;
+            if (rows * cols == workers && cols <= most_cols &&
+                (p->grid_rows == 0 || cost < least)) {
+                least = cost;
+                p->grid_rows = rows;
+                p->grid_cols = cols;
+            }
+        }
+    p->base.workers = (int)(p->grid_rows * p->grid_cols);
+}
+
+enum {
+    BAND_COLS = 4096,     // a packed band of B stays in the last-level cache
+    COL_UNIT = 8,         // a multiple of every panel
+    THIN_BLOCK = 1 << 20, // rows and depth of a thin tile
+    ROWS_TO_PACK_B_FOR = 128,
+    COLS_TO_PACK_A_FOR = 128
+};
+
+// Cuts C evenly, into a multiple of the grid in both directions.
+static void cut_automatically(gemm_pipeline *p, plan_request request) {
+    const matrix *c = &p->whole->c;
+    const kernel_table *kernels = c->kernels;
+    const int64_t k = p->whole->a.view.cols;
+    const bool thin = c->cols <= THIN_WIDTH;
+    choose_grid(p, workers_for(request, work_of(p->whole), INT64_MAX),
+                ceil_div(c->rows, kernels->register_rows), ceil_div(c->cols, COL_UNIT));
+
+    int64_t row_tiles = ceil_div(c->rows, thin ? THIN_BLOCK : kernels->block_rows);
+    int64_t bands = ceil_div(c->cols, BAND_COLS);
+    p->band =
+        min64(p->base.workers, ceil_div(c->cols, COL_UNIT) / bands / p->grid_cols * p->grid_cols);
+    if (p->band == 0)
+        p->band = ceil_div(c->cols, COL_UNIT) / bands;
+    p->rows = even_axis(c->rows, round_up(row_tiles, p->grid_rows), kernels->register_rows);
+    p->cols = even_axis(c->cols, bands * p->band, COL_UNIT);
+    p->depth = even_axis(k, ceil_div(k, thin ? THIN_BLOCK : kernels->depth), 4);
+}
+
+static void cut_uniformly(gemm_pipeline *p, plan_request request, int64_t size, int64_t depth) {
+    p->rows = uniform_axis(p->whole->c.rows, size);
+    p->cols = uniform_axis(p->whole->c.cols, p->whole->c.cols <= THIN_WIDTH ? THIN_WIDTH : size);
+    p->depth = uniform_axis(p->whole->a.view.cols, depth);
+    p->band = p->cols.tiles;
+    choose_grid(p, workers_for(request, work_of(p->whole), INT64_MAX), p->rows.tiles,
+                p->cols.tiles);
+}
+
+static void plan(pipeline *base, plan_request request, arena *memory) {
+    gemm_pipeline *p = (gemm_pipeline *)base;
+    const matrix *c = &p->whole->c;
+    const kernel_table *kernels = c->kernels;
+    if (request.tile_size)
+        cut_uniformly(p, request, request.tile_size, min64(request.tile_size, kernels->depth));
+    else if (kernels->rounds_by_shape)
+        cut_uniformly(p, request, kernels->block_rows, kernels->depth);
+    else
+        cut_automatically(p, request);
+
+    const bool packs = !request.lean && c->cols > THIN_WIDTH;
+    const int64_t depth = largest_tile(&p->depth);
+    p->ring = min64(base->workers > 1 ? 2 : 1, p->cols.tiles / p->band * p->depth.tiles);
+    p->a_slabs = p->b_slabs = (slab_pool){0};
+    if (packs && (request.tile_size || c->cols >= COLS_TO_PACK_A_FOR))
+        p->a_slabs = take_slabs(memory, kernels, base->workers, largest_tile(&p->rows), depth);
+    if (packs && (request.tile_size || c->rows >= ROWS_TO_PACK_B_FOR))
+        p->b_slabs = take_slabs(memory, kernels, p->ring * p->band, largest_tile(&p->cols), depth);
+    base->flags = c_updated(p, p->rows.tiles, 0);
+}
+
+void static_gemm(executor *e, const product *whole) {
+    double bytes = bytes_of(&whole->a.view) + bytes_of(&whole->b.view) + bytes_of(&whole->c);
+    gemm_pipeline p = {{.plan = plan, .run = run, .operand_bytes = bytes}, .whole = whole};
+    e->execute(e, &p.base);
+}

@@ -1,0 +1,25 @@
+// Chooses the pipeline for a product, from its shape alone.
+#include "static/routines.h"
+#include "static/tiling.h"
+
+static void multiply_oriented(executor *e, const product *p) {
+    int64_t extent = max64(max64(p->c.rows, p->c.cols), p->a.view.cols);
+    if (is_small(e, work_of(p), extent))
+        tile_multiply(p, p->c.cols <= THIN_WIDTH);
+    else if (split_k_parts(p, e->tile_size) > 1)
+        static_split_k(e, p);
+    else if (p->part == PART_ALL)
+        static_gemm(e, p);
+    else
+        static_syrk(e, p);
+}
+
+// A thin C is turned so that its columns are few, and a triangle so that it is the lower one.
+void static_multiply(executor *e, const product *p) {
+    if (p->part == PART_UPPER || (p->c.rows <= THIN_WIDTH && p->c.rows < p->c.cols)) {
+        product turned = transpose_product(p);
+        multiply_oriented(e, &turned);
+    } else {
+        multiply_oriented(e, p);
+    }
+}

@@ -1,0 +1,93 @@
+// Left-looking tile Cholesky (Kurzak, Ltaief, Dongarra and Badia's static pipeline). Tiles are
+// dealt cyclically down the columns. Each tile of L is packed once, by the kernel that finishes it.
+#include "static/routines.h"
+#include "static/tiling.h"
+
+typedef struct {
+    pipeline base;
+    swept_matrix l;
+} potrf_pipeline;
+
+// Posted once tile (i, j) of L is final, as the tiles to its left then are.
+static int64_t finished(int64_t i, int64_t j) {
+    return i * (i + 1) / 2 + j;
+}
+
+// A(i,j) -= L(i,0:j) L(j,0:j)^T, a slab at a time, as the columns finish.
+static bool apply_earlier_columns(const swept_matrix *l, worker *w, int64_t i, int64_t j) {
+    for (int64_t k = 0; k < j; k += l->span) {
+        range cols = {k, min64(l->span, j - k)};
+        int64_t next = k + cols.count;
+        if (!await(w, finished(i, next - 1), 1) || !await(w, finished(j, next - 1), 1))
+            return false;
+        product update = {.a = swept_tiles(l, i, cols),
+                          .b = swept_tiles(l, j, cols),
+                          .c = swept_tiles(l, i, single(j)).view,
+                          .alpha = -1,
+                          .beta = 1,
+                          .part = i == j ? PART_LOWER : PART_ALL,
+                          .next_a = next < j ? slab_of(l, i, next) : slab_of(l, i + w->count, 0),
+                          .next_b = slab_of(l, j, next < j ? next : 0)};
+        tile_multiply(&update, false);
+    }
+    return true;
+}
+
+static int64_t run(const pipeline *base, worker *w) {
+    const swept_matrix *l = &((const potrf_pipeline *)base)->l;
+    int64_t step = 0;
+    for (int64_t j = 0; j < l->cols.tiles; j++) {
+        const operand diagonal = swept_tiles(l, j, single(j));
+        for (int64_t i = j; i < l->rows.tiles; i++) {
+            if (!owns(w, step++))
+                continue;
+            if (!apply_earlier_columns(l, w, i, j))
+                return 0;
+            if (i == j) {
+                // A(j,j) = L(j,j) L(j,j)^T
+                int64_t info = tile_factor(&diagonal);
+                if (info != 0)
+                    return start_of(&l->cols, j) + info;
+            } else {
+                // L(i,j) = A(i,j) L(j,j)^-T
+                if (!await(w, finished(j, j), 1))
+                    return 0;
+                operand below = swept_tiles(l, i, single(j));
+                tile_solve(&(triangular_system){diagonal, below, 1, PART_LOWER, false}, false);
+            }
+            post(w, finished(i, j));
+        }
+    }
+    return 0;
+}
+
+// The tile size cuts the sums, so it cannot follow the thread count. It is small enough to keep
+// 64 workers busy from n = 4000.
+static int64_t automatic_tile_size(int64_t n) {
+    if (n <= 128)
+        return n;
+    return n <= 400 ? 48 : n <= 1500 ? 72 : n <= 6000 ? 120 : 240;
+}
+
+static void plan(pipeline *base, plan_request request, arena *memory) {
+    swept_matrix *l = &((potrf_pipeline *)base)->l;
+    const int64_t n = l->view.rows;
+    const axis tiles =
+        uniform_axis(n, request.tile_size ? request.tile_size : automatic_tile_size(n));
+    const int64_t span = max64(l->view.kernels->depth / tiles.unit, 1);
+    *l = (swept_matrix){.view = l->view, .rows = tiles, .cols = tiles, .span = span};
+    if (!request.lean)
+        take_swept_slabs(l, memory);
+    base->flags = finished(tiles.tiles, 0);
+    base->workers = workers_for(request, (double)n * (double)n * (double)n / 3, base->flags);
+}
+
+// The largest order whose packed factor fits on the kernels' stack.
+enum { SMALL_ORDER = 80 };
+
+int64_t static_potrf(executor *e, const matrix *a) {
+    if (a->rows <= SMALL_ORDER && is_small(e, 0, a->rows))
+        return tile_factor(&(operand){.view = *a});
+    potrf_pipeline p = {{.plan = plan, .run = run, .operand_bytes = bytes_of(a)}, {.view = *a}};
+    return e->execute(e, &p.base);
+}

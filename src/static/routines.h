@@ -1,0 +1,23 @@
+// The static pipelines, on views that are not empty.
+#ifndef STATIC_ROUTINES_H
+#define STATIC_ROUTINES_H
+
+#include "kernels/kernels.h"
+#include "runtime/pipeline.h"
+
+// A = L L^T in the lower triangle. Returns LAPACK's info.
+int64_t static_potrf(executor *e, const matrix *a);
+
+// X T^T = alpha B, unpacked.
+void static_trsm(executor *e, const triangular_system *s);
+
+// C = alpha A B^T + beta C, unpacked: chooses among the three below.
+void static_multiply(executor *e, const product *p);
+
+void static_gemm(executor *e, const product *p);    // all of C
+void static_syrk(executor *e, const product *p);    // the lower triangle
+void static_split_k(executor *e, const product *p); // either, if `split_k_parts` is above 1
+
+int64_t split_k_parts(const product *p, int64_t tile_size);
+
+#endif

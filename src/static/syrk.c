@@ -1,0 +1,106 @@
+// C = alpha A A^T + beta C in the lower triangle, with its tiles dealt cyclically down the
+// columns. Each slice of A is packed once, into one half of a ring, and serves as both factors.
+#include "static/routines.h"
+#include "static/tiling.h"
+
+typedef struct {
+    pipeline base;
+    const product *whole;
+    axis tiles, depth;
+    int64_t ring; // slices of A that are kept
+    slab_pool slabs;
+} syrk_pipeline;
+
+// Both are posted once a slice.
+static int64_t a_packed(int64_t i) {
+    return i;
+}
+
+static int64_t c_updated(const syrk_pipeline *p, int64_t i, int64_t j) {
+    return p->tiles.tiles + i * (i + 1) / 2 + j;
+}
+
+static operand a_tile(const syrk_pipeline *p, int64_t i, int64_t l) {
+    return (operand){tile_view(p->whole->a.view, &p->tiles, i, &p->depth, l),
+                     slab_at(&p->slabs, l % p->ring * p->tiles.tiles + i)};
+}
+
+static bool pack_a(const syrk_pipeline *p, worker *w, int64_t l) {
+    for (int64_t i = w->index; i < p->tiles.tiles; i += w->count) {
+        // Row i and column i of C are done with the slice that last used this slab.
+        for (int64_t j = 0; j < p->tiles.tiles && l >= p->ring; j++)
+            if (!await(w, c_updated(p, max64(i, j), min64(i, j)), l - p->ring + 1))
+                return false;
+        operand a = a_tile(p, i, l);
+        tile_pack(&a);
+        post(w, a_packed(i));
+    }
+    return true;
+}
+
+// C(i,j) += alpha A(i,l) A(j,l)^T
+static bool update_c(const syrk_pipeline *p, worker *w, int64_t l) {
+    const int64_t tiles = p->tiles.tiles;
+    product update = *p->whole;
+    update.beta = l == 0 ? p->whole->beta : 1;
+    int64_t step = 0;
+    for (int64_t j = 0; j < tiles; j++)
+        for (int64_t i = j; i < tiles; i++) {
+            if (!owns(w, step++))
+                continue;
+            if (p->slabs.memory && !(await(w, a_packed(i), l + 1) && await(w, a_packed(j), l + 1)))
+                return false;
+            update.a = a_tile(p, i, l);
+            update.b = a_tile(p, j, l);
+            update.c = tile_view(p->whole->c, &p->tiles, i, &p->tiles, j);
+            update.part = i == j ? PART_LOWER : PART_ALL;
+            update.next_a = i + w->count < tiles ? a_tile(p, i + w->count, l).packed.slab : NULL;
+            update.next_b = update.b.packed.slab;
+            tile_multiply(&update, false);
+            post(w, c_updated(p, i, j));
+        }
+    return true;
+}
+
+static int64_t run(const pipeline *base, worker *w) {
+    const syrk_pipeline *p = (const syrk_pipeline *)base;
+    for (int64_t l = 0; l < p->depth.tiles; l++)
+        if ((p->slabs.memory && !pack_a(p, w, l)) || !update_c(p, w, l))
+            return 0;
+    return 0;
+}
+
+// Tiles that fit the cache, and at least eight a worker.
+static axis automatic_tiles(const matrix *c, int workers) {
+    const kernel_table *kernels = c->kernels;
+    int64_t tiles = ceil_div(c->rows, kernels->block_rows);
+    while (!kernels->rounds_by_shape && workers > 1 &&
+           tiles * (tiles + 1) / 2 < 8 * (int64_t)workers)
+        tiles++;
+    return even_axis(c->rows, tiles, kernels->register_rows);
+}
+
+static void plan(pipeline *base, plan_request request, arena *memory) {
+    syrk_pipeline *p = (syrk_pipeline *)base;
+    const matrix *a = &p->whole->a.view;
+    const double work = work_of(p->whole);
+    if (request.tile_size) {
+        p->tiles = uniform_axis(a->rows, request.tile_size);
+        p->depth = uniform_axis(a->cols, min64(request.tile_size, a->kernels->depth));
+    } else {
+        p->tiles = automatic_tiles(&p->whole->c, workers_for(request, work, INT64_MAX));
+        p->depth = even_axis(a->cols, ceil_div(a->cols, a->kernels->depth), 4);
+    }
+    base->flags = c_updated(p, p->tiles.tiles, 0);
+    base->workers = workers_for(request, work, base->flags - p->tiles.tiles);
+    p->ring = min64(base->workers > 1 ? 2 : 1, p->depth.tiles);
+    p->slabs = request.lean ? (slab_pool){0}
+                            : take_slabs(memory, a->kernels, p->ring * p->tiles.tiles,
+                                         largest_tile(&p->tiles), largest_tile(&p->depth));
+}
+
+void static_syrk(executor *e, const product *whole) {
+    double bytes = bytes_of(&whole->a.view) + bytes_of(&whole->c);
+    syrk_pipeline p = {{.plan = plan, .run = run, .operand_bytes = bytes}, .whole = whole};
+    e->execute(e, &p.base);
+}

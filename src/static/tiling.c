@@ -1,0 +1,52 @@
+#include "static/tiling.h"
+
+#include <math.h>
+
+const double SMALL_WORK = 1e6;
+
+slab_pool take_slabs(arena *memory, const kernel_table *kernels, int64_t count, int64_t rows,
+                     int64_t depth) {
+    if (kernels->panel_rows == 0)
+        return (slab_pool){0};
+    size_t bytes = kernels->slab_bytes(rows, depth);
+    return (slab_pool){arena_take(memory, (size_t)count * bytes), bytes, depth};
+}
+
+// The slabs of a triangle go column by column, each from the diagonal down.
+int64_t slab_index(const swept_matrix *a, int64_t i, int64_t j) {
+    int64_t s = j / a->span;
+    if (a->ring > 0)
+        return i % a->ring * ceil_div(a->cols.tiles, a->span) + s;
+    return s * a->rows.tiles - a->span * s * (s + 1) / 2 + i;
+}
+
+void take_swept_slabs(swept_matrix *a, arena *memory) {
+    int64_t last_row = (a->ring > 0 ? a->ring : a->rows.tiles) - 1;
+    int64_t count = slab_index(a, last_row, a->cols.tiles - 1) + 1;
+    a->slabs = take_slabs(memory, a->view.kernels, count, largest_tile(&a->rows),
+                          min64(a->span * a->cols.unit, a->cols.extent));
+}
+
+operand swept_tiles(const swept_matrix *a, int64_t i, range cols) {
+    range columns = indices_of(&a->cols, cols);
+    operand block = in_place(submatrix(a->view, indices_of(&a->rows, single(i)), columns));
+    if (a->slabs.memory) {
+        range sharing = {cols.first / a->span * a->span, a->span};
+        block.packed = slab_at(&a->slabs, slab_index(a, i, cols.first));
+        block.packed.first_col = columns.first - indices_of(&a->cols, sharing).first;
+    }
+    return block;
+}
+
+const char *slab_of(const swept_matrix *a, int64_t i, int64_t j) {
+    return i < a->rows.tiles ? slab_at(&a->slabs, slab_index(a, i, j)).slab : NULL;
+}
+
+// Starting and joining w workers costs time that grows with w, so the best w grows as the square
+// root of the work: two from SMALL_WORK on, 64 from about a Gflop.
+int workers_for(plan_request request, double work, int64_t steps) {
+    int64_t workers = min64(request.threads, steps);
+    if (request.tile_size == 0)
+        workers = min64(workers, (int64_t)(2 * sqrt(work / SMALL_WORK)));
+    return (int)max64(workers, 1);
+}

@@ -1,0 +1,106 @@
+// How pipelines cut matrices into tiles, and where the packed copies of tiles live.
+#ifndef STATIC_TILING_H
+#define STATIC_TILING_H
+
+#include "kernels/engine.h"
+#include "runtime/pipeline.h"
+
+// One dimension, cut into `tiles` that are as equal as whole units allow. The last unit may be
+// short.
+typedef struct {
+    int64_t extent, unit, units, tiles;
+    bool reversed; // tile 0 is at the far end
+} axis;
+
+// At most `tiles` tiles.
+static inline axis even_axis(int64_t extent, int64_t tiles, int64_t unit) {
+    int64_t units = ceil_div(extent, unit);
+    return (axis){extent, unit, units, min64(tiles, units), false};
+}
+
+static inline axis uniform_axis(int64_t extent, int64_t tile_size) {
+    return even_axis(extent, INT64_MAX, min64(tile_size, extent));
+}
+
+static inline int64_t largest_tile(const axis *x) {
+    return min64(ceil_div(x->units, x->tiles) * x->unit, x->extent);
+}
+
+static inline int64_t start_of(const axis *x, int64_t tile) {
+    return min64((x->tiles == x->units ? tile : tile * x->units / x->tiles) * x->unit, x->extent);
+}
+
+// The indices that a run of tiles covers.
+static inline range indices_of(const axis *x, range tiles) {
+    int64_t first = start_of(x, tiles.first);
+    int64_t end = start_of(x, tiles.first + tiles.count);
+    return (range){x->reversed ? x->extent - end : first, end - first};
+}
+
+static inline range single(int64_t tile) {
+    return (range){tile, 1};
+}
+
+static inline matrix tile_view(matrix a, const axis *rows, int64_t i, const axis *cols, int64_t j) {
+    return submatrix(a, indices_of(rows, single(i)), indices_of(cols, single(j)));
+}
+
+// Equal packed slabs in the workspace. All zeros is a pool for a matrix that is not packed.
+typedef struct {
+    char *memory;
+    size_t slab_bytes;
+    int64_t depth;
+} slab_pool;
+
+// Takes nothing if the kernels do not pack.
+slab_pool take_slabs(arena *memory, const kernel_table *kernels, int64_t count, int64_t rows,
+                     int64_t depth);
+
+static inline packing slab_at(const slab_pool *pool, int64_t index) {
+    char *slab = pool->memory ? pool->memory + (size_t)index * pool->slab_bytes : NULL;
+    return (packing){slab, pool->depth, 0};
+}
+
+// A matrix that a left-looking pipeline sweeps. Its columns are cut uniformly, and each `span`
+// tiles of a row share a slab, so that narrow tiles still give deep products.
+typedef struct {
+    matrix view;
+    axis rows, cols;
+    int64_t span;
+    int64_t ring; // tile rows this far apart share slabs; 0: it is a lower triangle, kept whole
+    slab_pool slabs;
+} swept_matrix;
+
+// Gives the matrix its slabs.
+void take_swept_slabs(swept_matrix *a, arena *memory);
+
+// The number of the slab that holds tile (i, j).
+int64_t slab_index(const swept_matrix *a, int64_t i, int64_t j);
+
+// The tiles (i, cols), which share a slab.
+operand swept_tiles(const swept_matrix *a, int64_t i, range cols);
+
+// Where the slab of tile (i, j) is, for prefetching; NULL if there is none.
+const char *slab_of(const swept_matrix *a, int64_t i, int64_t j);
+
+// How many workers a problem repays, at most one a step. Work is in flops; a fixed tile size
+// overrides it.
+int workers_for(plan_request request, double work, int64_t steps);
+
+// The work of a product: its flops, plus the cost of bringing each entry in.
+static inline double work_of(const product *p) {
+    double m = (double)p->c.rows;
+    double n = (double)p->c.cols;
+    double k = (double)p->a.view.cols;
+    return (2 * m * n * k + 4 * (m * k + n * k + m * n)) / (p->part == PART_ALL ? 1 : 2);
+}
+
+// Below this much work, a routine is one kernel call on the caller's thread, with no workspace.
+extern const double SMALL_WORK;
+
+// Whether that is so, given the largest extent of the problem.
+static inline bool is_small(const executor *e, double work, int64_t extent) {
+    return e->tile_size > 0 ? extent <= e->tile_size && work < SMALL_WORK : work < SMALL_WORK;
+}
+
+#endif
