@@ -1,0 +1,110 @@
+#include "driver/command_line.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+uint32_t parameters_of(const routine *r) {
+    return r->parameters | USES(P_MATRIX) | USES(P_FAMILY) | USES(P_COND) | USES(P_RANGE) |
+           USES(P_N) | USES(P_PAD) | USES(P_SEED) | USES(P_KERNEL) | USES(P_NB) | USES(P_THREADS);
+}
+
+static void print_option(const parameter *p) {
+    printf("  --%-9s %s", p->name, p->help);
+    if (p->words)
+        printf(": %s", p->words);
+    if (p->fallback)
+        printf(" (default: %s)", p->fallback);
+    printf("\n");
+}
+
+static void print_help(const driver *d) {
+    printf("Usage: %s ROUTINE... [--OPTION VALUES]...\n\n%s\n\nRoutines (or 'all'), with the "
+           "options that are their own:\n",
+           d->name, d->summary);
+    for (const routine *r = routines; r < routines + routine_count; r++) {
+        printf("  %-8s", r->name);
+        for (int id = 0; id < PARAMETERS; id++)
+            if (r->parameters & USES(id))
+                printf(" --%s", parameters[id].name);
+        printf("\n");
+    }
+    printf("\nOptions take a list (64,100), a range (start:stop:step) or both. Every combination "
+           "is run.\n");
+    for (int id = 0; id < PARAMETERS; id++)
+        print_option(&parameters[id]);
+    for (size_t i = 0; i < d->option_count; i++)
+        print_option(&d->options[i].spec);
+    printf("  --csv       print CSV\n  --help, --version\n\nExamples:\n%s\n"
+           "Exit status: 0 if all checks pass, 1 if one fails, 2 for bad input.\n",
+           d->examples);
+}
+
+static void add_routines(request *q, const driver *d, char *names) {
+    while (names) {
+        const char *name = strsep(&names, ",");
+        const bool all = strcmp(name, "all") == 0;
+        if (!all && !find_routine(name))
+            die("no routine is called '%s'; see %s --help", name, d->name);
+        for (const routine *r = routines; r < routines + routine_count; r++) {
+            if (q->routine_count == MOST_ROUTINES)
+                die("too many routines");
+            if (all || r == find_routine(name))
+                q->routines[q->routine_count++] = r;
+        }
+    }
+}
+
+// `text` is NULL if the command line ends after the option.
+static void add_values(request *q, const driver *d, const char *name, const char *text) {
+    for (size_t i = 0; i < PARAMETERS + d->option_count; i++) {
+        driver_option *own = i < PARAMETERS ? NULL : &d->options[i - PARAMETERS];
+        const parameter *p = own ? &own->spec : &parameters[i];
+        failure why;
+        if (strcmp(name, p->name) != 0)
+            continue;
+        if (!text)
+            die("--%s needs a value", name);
+        if (!parse_values(p, text, own ? &own->values : &q->lists[i], &why))
+            die("%s", why.text);
+        return;
+    }
+    die("unknown option --%s; see %s --help", name, d->name);
+}
+
+static void check_options_apply(const request *q, const driver *d) {
+    uint32_t used = 0;
+    if (q->routine_count == 0)
+        die("name a routine, such as '%s dpotrf --n 1000'; see %s --help", d->name, d->name);
+    for (size_t i = 0; i < q->routine_count; i++)
+        used |= parameters_of(q->routines[i]);
+    for (int id = 0; id < PARAMETERS; id++)
+        if (q->lists[id].count > 0 && !(used & USES(id)))
+            die("%s takes no --%s; see %s --help", q->routines[0]->name, parameters[id].name,
+                d->name);
+}
+
+request read_command_line(const driver *d, int argc, char **argv) {
+    request q = {0};
+    for (int i = 1; i < argc; i++) {
+        char *argument = argv[i];
+        if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
+            print_help(d);
+            exit(EXIT_SUCCESS);
+        } else if (strcmp(argument, "--version") == 0) {
+            printf("%s %s\n", d->name, lib_version());
+            exit(EXIT_SUCCESS);
+        } else if (strcmp(argument, "--csv") == 0) {
+            q.csv = true;
+        } else if (strncmp(argument, "--", 2) == 0) {
+            const char *name = strsep(&argument, "=") + 2;
+            add_values(&q, d, name, argument ? argument : argv[++i]);
+        } else if (argument[0] == '-') {
+            die("options start with two dashes, unlike '%s'; see %s --help", argument, d->name);
+        } else {
+            add_routines(&q, d, argument);
+        }
+    }
+    check_options_apply(&q, d);
+    return q;
+}

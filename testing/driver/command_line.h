@@ -1,0 +1,34 @@
+// The command line that both drivers share.
+#ifndef DRIVER_COMMAND_LINE_H
+#define DRIVER_COMMAND_LINE_H
+
+#include "driver/routines.h"
+
+// An option of one driver alone.
+typedef struct {
+    parameter spec;
+    value_list values;
+} driver_option;
+
+typedef struct {
+    const char *name, *summary, *examples;
+    driver_option *options;
+    size_t option_count;
+} driver;
+
+enum { MOST_ROUTINES = 64 };
+
+typedef struct {
+    const routine *routines[MOST_ROUTINES];
+    size_t routine_count;
+    value_list lists[PARAMETERS]; // as given; empty if not
+    bool csv;
+} request;
+
+// The parameters that apply to a routine: its own, and those of all.
+uint32_t parameters_of(const routine *r);
+
+// Answers --help and --version, and dies on bad input.
+request read_command_line(const driver *d, int argc, char **argv);
+
+#endif

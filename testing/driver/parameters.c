@@ -1,0 +1,117 @@
+#include "driver/parameters.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "tilelib.h"
+
+// The checks and the references use 32-bit BLAS, and a size plus its padding must fit.
+#define LARGEST_SIZE 1e9
+
+const parameter parameters[PARAMETERS] = {
+    [P_MATRIX] = {"matrix", PATH, .help = "a Matrix Market file to use as A; repeat it for more"},
+    [P_FAMILY] = {"family", WORD, "random", .words = "random,cond,graded,covariance",
+                  .help = "how matrices are generated"},
+    [P_COND] = {"cond", REAL, "1e8", 1, 1e300,
+                .help = "condition number of cond, spread of graded"},
+    [P_RANGE] = {"range", REAL, "0.1", 1e-300, 1e300, .help = "correlation length of covariance"},
+    [P_SIDE] = {"side", WORD, "L", .words = "L,R", .help = "side of the triangle"},
+    [P_UPLO] = {"uplo", WORD, "L", .words = "L,U", .help = "triangle"},
+    [P_TRANS] = {"trans", WORD, "N", .words = "N,T,C", .help = "op(A) of dsyrk"},
+    [P_TRANSA] = {"transa", WORD, "N", .words = "N,T,C", .help = "op(A)"},
+    [P_TRANSB] = {"transb", WORD, "N", .words = "N,T,C", .help = "op(B)"},
+    [P_DIAG] = {"diag", WORD, "N", .words = "N,U", .help = "own or unit diagonal"},
+    [P_M] = {"m", WHOLE, NULL, 0, LARGEST_SIZE, .help = "rows (default: n)"},
+    [P_N] = {"n", WHOLE, "500", 0, LARGEST_SIZE, .help = "order, or columns"},
+    [P_K] = {"k", WHOLE, NULL, 0, LARGEST_SIZE, .help = "depth of a product (default: n)"},
+    [P_NRHS] = {"nrhs", WHOLE, "1", 0, LARGEST_SIZE, .help = "right-hand sides"},
+    [P_ALPHA] = {"alpha", REAL, "1", -DBL_MAX, DBL_MAX, .help = "alpha"},
+    [P_BETA] = {"beta", REAL, "1", -DBL_MAX, DBL_MAX, .help = "beta"},
+    [P_PAD] = {"pad", WHOLE, "0", 0, LARGEST_SIZE, .help = "added to each leading dimension"},
+    [P_SEED] = {"seed", WHOLE, "1", 0, 1e15, .help = "of the generated matrices"},
+    [P_KERNEL] = {"kernel", WORD, .help = "auto,avx512,avx2,openblas (default: TILELIB_KERNEL)"},
+    [P_NB] = {"nb", WHOLE, "0", 0, LIB_MAX_TILE_SIZE, .help = "tile size; 0 is automatic"},
+    [P_THREADS] = {"threads", WHOLE, NULL, 1, LIB_MAX_THREADS,
+                   .help = "most threads (default: the library's)"},
+};
+
+enum { MOST_VALUES = 100000 };
+
+static bool append(const parameter *p, value_list *list, value v, failure *why) {
+    if (list->count == MOST_VALUES)
+        return refuse(why, "--%s: more than %d values", p->name, MOST_VALUES);
+    if ((list->count & (list->count - 1)) == 0) { // full at each power of two
+        list->values = reallocarray(list->values, 2 * list->count + 1, sizeof v);
+        if (!list->values)
+            die("out of memory");
+    }
+    v.given = true;
+    list->values[list->count++] = v;
+    return true;
+}
+
+static bool parse_word(const parameter *p, const char *text, value_list *list, failure *why) {
+    const size_t length = strlen(text);
+    const char *spelling = p->words ? NULL : text;
+    for (const char *word = p->words; word && *word; word += *word == ',') {
+        size_t word_length = strcspn(word, ",");
+        if (word_length == length && strncasecmp(word, text, length) == 0)
+            spelling = word;
+        word += word_length;
+    }
+    if (!spelling || length == 0 || length >= LONGEST_WORD)
+        return refuse(why, "--%s: '%.40s' is not one of %s", p->name, text,
+                      p->words ? p->words : p->help);
+    value v = {0};
+    memcpy(v.word, spelling, length);
+    return append(p, list, v, why);
+}
+
+static bool parse_number(const parameter *p, const char *text, double *number, failure *why) {
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (end == text || *end != '\0' || !isfinite(*number) ||
+        (p->type == WHOLE && *number != floor(*number)))
+        return refuse(why, "--%s: '%.40s' is not a %snumber", p->name, text,
+                      p->type == WHOLE ? "whole " : "");
+    return true;
+}
+
+static bool parse_range(const parameter *p, char *text, value_list *list, failure *why) {
+    double start = 0;
+    double step = 1;
+    if (!parse_number(p, strsep(&text, ":"), &start, why))
+        return false;
+    double stop = start;
+    if ((text && !parse_number(p, strsep(&text, ":"), &stop, why)) ||
+        (text && !parse_number(p, text, &step, why)))
+        return false;
+    if (fmin(start, stop) < p->least || fmax(start, stop) > p->most)
+        return refuse(why, "--%s: values must be from %.15g to %.15g", p->name, p->least, p->most);
+    double steps = (stop - start) / step;
+    if (step == 0 || steps < 0)
+        return refuse(why, "--%s: steps of %g never get from %g to %g", p->name, step, start, stop);
+    // The slack keeps the end of 0:0.3:0.1, which rounding puts just out of reach.
+    for (int i = 0; i <= steps + (p->type == REAL ? 1e-9 : 0); i++)
+        if (!append(p, list, (value){.number = start + i * step}, why))
+            return false;
+    return true;
+}
+
+bool parse_values(const parameter *p, const char *text, value_list *list, failure *why) {
+    if (p->type == PATH)
+        return append(p, list, (value){.path = text}, why);
+    const size_t size = strlen(text) + 1;
+    char *copy = memcpy(allocate(size, 1), text, size);
+    bool parsed = true;
+    for (char *rest = copy; rest && parsed;) {
+        char *item = strsep(&rest, ",");
+        parsed = p->type == WORD ? parse_word(p, item, list, why) : parse_range(p, item, list, why);
+    }
+    free(copy);
+    return parsed;
+}

@@ -1,0 +1,79 @@
+// The parameters of a case, and lists and ranges of their values.
+#ifndef DRIVER_PARAMETERS_H
+#define DRIVER_PARAMETERS_H
+
+#include "driver/support.h"
+
+// In the order of the columns; the last varies fastest.
+typedef enum {
+    P_MATRIX,
+    P_FAMILY,
+    P_COND,
+    P_RANGE,
+    P_SIDE,
+    P_UPLO,
+    P_TRANS,
+    P_TRANSA,
+    P_TRANSB,
+    P_DIAG,
+    P_M,
+    P_N,
+    P_K,
+    P_NRHS,
+    P_ALPHA,
+    P_BETA,
+    P_PAD,
+    P_SEED,
+    P_KERNEL,
+    P_NB,
+    P_THREADS,
+    PARAMETERS
+} parameter_id;
+
+#define USES(id) (UINT32_C(1) << (unsigned)(id))
+
+typedef enum { WHOLE, REAL, WORD, PATH } parameter_type;
+
+typedef struct {
+    const char *name;
+    parameter_type type;
+    const char *fallback; // the default; NULL if there is none, or it follows from others
+    double least, most;   // of a number
+    const char *words;    // those allowed, separated by commas; NULL allows any
+    const char *help;
+} parameter;
+
+extern const parameter parameters[PARAMETERS];
+
+enum { LONGEST_WORD = 16 };
+
+typedef struct {
+    bool given;
+    double number;
+    char word[LONGEST_WORD];
+    const char *path;
+} value;
+
+typedef struct {
+    value *values;
+    size_t count;
+} value_list;
+
+// Appends the values in `text`: items separated by commas, each a value or start:stop[:step].
+// A path is taken whole.
+bool parse_values(const parameter *p, const char *text, value_list *list, failure *why);
+
+// One value for each parameter.
+typedef struct {
+    value of[PARAMETERS];
+} test_case;
+
+static inline int64_t size_of(const test_case *c, parameter_id id) {
+    return (int64_t)c->of[id].number;
+}
+
+static inline char letter_of(const test_case *c, parameter_id id) {
+    return c->of[id].word[0];
+}
+
+#endif

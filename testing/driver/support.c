@@ -1,0 +1,77 @@
+#include "driver/support.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void die(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fflush(stdout);
+    fprintf(stderr, "%s%s: ", isatty(STDERR_FILENO) ? "\r\033[K" : "",
+            program_invocation_short_name);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _exit(EXIT_BAD_INPUT);
+}
+
+bool refuse(failure *why, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(why->text, sizeof why->text, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void *allocate(size_t count, size_t size) {
+    void *memory = calloc(count > 0 ? count : 1, size);
+    if (!memory)
+        die("out of memory");
+    return memory;
+}
+
+double physical_memory_bytes(void) {
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
+uint64_t random_bits(uint64_t *state) {
+    uint64_t z = *state += 0x9E3779B97F4A7C15U;
+    z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ (z >> 27U)) * 0x94D049BB133111EBU;
+    return z ^ (z >> 31U);
+}
+
+double random_signed(uint64_t *state) {
+    return (double)(int64_t)random_bits(state) * 0x1p-63;
+}
+
+int64_t random_between(uint64_t *state, int64_t least, int64_t most) {
+    return least + (int64_t)(random_bits(state) % (uint64_t)(most - least + 1));
+}
+
+dense dense_new(int64_t rows, int64_t cols, int64_t pad) {
+    dense a = {NULL, rows, cols, (rows > 0 ? rows : 1) + pad};
+    a.data = allocate((size_t)(a.ld * cols), sizeof(double));
+    for (int64_t i = 0; i < a.ld * cols; i++)
+        a.data[i] = (double)NAN;
+    return a;
+}
+
+dense dense_clone(const dense *a) {
+    dense copy = *a;
+    if (a->data) {
+        copy.data = allocate(dense_bytes(a), 1);
+        memcpy(copy.data, a->data, dense_bytes(a));
+    }
+    return copy;
+}
+
+void dense_free(dense *a) {
+    free(a->data);
+    a->data = NULL;
+}

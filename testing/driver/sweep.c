@@ -1,0 +1,208 @@
+#include "driver/sweep.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/matrix_market.h"
+
+typedef struct {
+    request *request;
+    case_runner *run_case;
+    lib_context *ctx;
+    test_case defaults;
+    dense *files; // one for each --matrix
+    uint32_t columns;
+    table table;
+    double cases, done, failed;
+} sweep;
+
+static test_case default_case(void) {
+    test_case c = {0};
+    for (int id = 0; id < PARAMETERS; id++) {
+        value_list list = {0};
+        failure why;
+        if (parameters[id].fallback &&
+            parse_values(&parameters[id], parameters[id].fallback, &list, &why))
+            c.of[id] = list.values[0];
+        c.of[id].given = false;
+        free(list.values);
+    }
+    return c;
+}
+
+static dense read_file(const char *path) {
+    FILE *file = fopen(path, "re");
+    dense a;
+    failure why;
+    if (!file)
+        die("%s: %s", path, strerror(errno));
+    if (!read_matrix_market(file, &a, &why))
+        die("%s: %s", path, why.text);
+    fclose(file);
+    return a;
+}
+
+static void require_symmetric(const routine *r, const char *path, const dense *a) {
+    if (a->rows != a->cols)
+        die("%s: %s needs a square matrix, and this is %" PRId64 " x %" PRId64, path, r->name,
+            a->rows, a->cols);
+    for (int64_t j = 0; j < a->cols; j++)
+        for (int64_t i = j + 1; i < a->rows; i++)
+            if (*at(a, i, j) != *at(a, j, i))
+                die("%s: %s needs a symmetric matrix, and entry (%" PRId64 ", %" PRId64
+                    ") differs from its mirror image",
+                    path, r->name, i + 1, j + 1);
+}
+
+static void take_sizes_from_file(const routine *r, test_case *c, const dense *file) {
+    const operand_shapes shapes = r->shapes(c);
+    const parameter_id *sides = shapes.of[A];
+    if (r->symmetric)
+        require_symmetric(r, c->of[P_MATRIX].path, file);
+    for (int side = 0; side < 2; side++) {
+        if (c->of[sides[side]].given)
+            die("--matrix sets --%s of %s: leave it out", parameters[sides[side]].name, r->name);
+        c->of[sides[side]].number = (double)(side == 0 ? file->rows : file->cols);
+    }
+}
+
+static void configure(lib_context *ctx, const test_case *c) {
+    int error = c->of[P_KERNEL].given ? lib_context_set_kernel(ctx, c->of[P_KERNEL].word) : 0;
+    if (error != 0)
+        die("--kernel %s: %s", c->of[P_KERNEL].word, lib_strerror(error));
+    if (c->of[P_THREADS].given)
+        lib_context_set_threads(ctx, (int)size_of(c, P_THREADS));
+    lib_context_set_tile_size(ctx, size_of(c, P_NB));
+}
+
+static int width_of(const sweep *s, parameter_id id) {
+    const value_list *list = &s->request->lists[id];
+    size_t width = parameters[id].type == REAL || (id >= P_M && id <= P_NRHS) ? 6
+                   : id == P_KERNEL                                           ? 8
+                                                                              : 3;
+    for (const value *v = list->values; v < list->values + list->count; v++) {
+        size_t length = v->path ? strlen(v->path) : strlen(v->word);
+        width = length > width ? length : width;
+    }
+    return (int)width;
+}
+
+static void start_row(sweep *s, const routine *r, const test_case *c) {
+    table_text(&s->table, "routine", 0, r->name);
+    for (parameter_id id = 0; id < PARAMETERS; id++) {
+        const char *name = parameters[id].name;
+        const int width = width_of(s, id);
+        const bool applies = parameters_of(r) & USES(id);
+        if (!(s->columns & USES(id)))
+            continue;
+        if (id == P_KERNEL)
+            table_text(&s->table, name, width, lib_context_kernel(s->ctx));
+        else if (id == P_THREADS)
+            table_number(&s->table, name, width, "%d", lib_context_threads(s->ctx));
+        else if (parameters[id].type == WORD || parameters[id].type == PATH)
+            table_text(&s->table, name, width,
+                       !applies         ? ""
+                       : id == P_MATRIX ? c->of[id].path
+                                        : c->of[id].word);
+        else if (applies)
+            table_number(&s->table, name, width, parameters[id].type == WHOLE ? "%.0f" : "%g",
+                         c->of[id].number);
+        else
+            table_number(&s->table, name, width, "%s", "");
+    }
+}
+
+static void show_progress(const sweep *s, const routine *r, const test_case *c) {
+    if (!isatty(STDERR_FILENO))
+        return;
+    fputs("\r\033[K", stderr);
+    if (r)
+        fprintf(stderr, "[%.0f/%.0f] %s n=%" PRId64 " ...", s->done + 1, s->cases, r->name,
+                size_of(c, P_N));
+}
+
+static void run_one(sweep *s, const routine *r, test_case c, const dense *file) {
+    c.of[P_M].number = c.of[c.of[P_M].given ? P_M : P_N].number;
+    c.of[P_K].number = c.of[c.of[P_K].given ? P_K : P_N].number;
+    if (file)
+        take_sizes_from_file(r, &c, file);
+    configure(s->ctx, &c);
+    show_progress(s, r, &c);
+
+    problem original = problem_new(r, &c, file);
+    start_row(s, r, &c);
+    outcome result = s->run_case(s->ctx, r, &original, &s->table);
+    problem_free(&original);
+
+    show_progress(s, NULL, NULL);
+    table_number(&s->table, "residual", 0, "%.2e", result.verdict.residual);
+    table_text(&s->table, "status", 0, result.verdict.fault ? "FAILED" : "ok");
+    table_end_row(&s->table);
+    if (result.verdict.fault)
+        fprintf(stderr, "%s: info = %d: %s\n", r->name, result.info, result.verdict.fault);
+    s->done++;
+    s->failed += result.verdict.fault != NULL;
+}
+
+static size_t choices(const sweep *s, const routine *r, int id) {
+    return parameters_of(r) & USES(id) ? s->request->lists[id].count : 0;
+}
+
+// Counts through the lists like an odometer.
+static void run_routine(sweep *s, const routine *r) {
+    size_t position[PARAMETERS] = {0};
+    for (int turning = 0; turning >= 0;) {
+        test_case c = s->defaults;
+        for (int id = 0; id < PARAMETERS; id++)
+            if (choices(s, r, id) > 0)
+                c.of[id] = s->request->lists[id].values[position[id]];
+        run_one(s, r, c, c.of[P_MATRIX].given ? &s->files[position[P_MATRIX]] : NULL);
+        for (turning = PARAMETERS - 1;
+             turning >= 0 && ++position[turning] >= choices(s, r, turning); turning--)
+            position[turning] = 0;
+    }
+}
+
+// Counts the cases, and shows the parameters that were given or say which call it is.
+static void survey(sweep *s) {
+    const request *q = s->request;
+    s->columns = USES(P_N) | USES(P_KERNEL) | USES(P_THREADS);
+    for (size_t i = 0; i < q->routine_count; i++) {
+        double cases = 1;
+        s->columns |= q->routines[i]->parameters & ~(USES(P_ALPHA) | USES(P_BETA));
+        for (int id = 0; id < PARAMETERS; id++)
+            if (choices(s, q->routines[i], id) > 0) {
+                cases *= (double)q->lists[id].count;
+                s->columns |= USES(id);
+            }
+        s->cases += cases;
+    }
+}
+
+int run_sweep(request *q, case_runner *run_case) {
+    sweep s = {q, run_case, .defaults = default_case(), .table = {.out = stdout, .csv = q->csv}};
+    const value_list *paths = &q->lists[P_MATRIX];
+    int error = lib_context_create(&s.ctx);
+    if (error != 0)
+        die("%s", lib_strerror(error));
+    s.files = allocate(paths->count, sizeof *s.files);
+    for (size_t i = 0; i < paths->count; i++)
+        s.files[i] = read_file(paths->values[i].path);
+
+    survey(&s);
+    for (size_t i = 0; i < q->routine_count; i++)
+        run_routine(&s, q->routines[i]);
+    if (!q->csv)
+        printf("%.0f of %.0f cases ok\n", s.done - s.failed, s.done);
+
+    for (size_t i = 0; i < paths->count; i++)
+        dense_free(&s.files[i]);
+    free(s.files);
+    for (int id = 0; id < PARAMETERS; id++)
+        free(q->lists[id].values);
+    lib_context_destroy(s.ctx);
+    return s.failed > 0 ? EXIT_CHECK_FAILED : EXIT_SUCCESS;
+}

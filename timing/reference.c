@@ -1,0 +1,69 @@
+#include "reference.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+static fortran_routine *find(const reference *library, const char *symbol) {
+    void *address = dlsym(library->handle, symbol);
+    fortran_routine *function = NULL;
+    memcpy(&function, &address, sizeof address);
+    return function;
+}
+
+static void identify_openblas(reference *library) {
+    char *(*config)(void) = (char *(*)(void))find(library, "openblas_get_config");
+    char *(*core)(void) = (char *(*)(void))find(library, "openblas_get_corename");
+    char version[24] = "";
+    if (!config || !core)
+        return;
+    if (strstr(config(), "USE64BITINT"))
+        die("--ref %s: it takes 64-bit integers; use a build with 32-bit ones", library->path);
+    sscanf(config(), "OpenBLAS %23s", version);
+    snprintf(library->name, sizeof library->name, "OpenBLAS-%s-%s", version, core());
+    library->set_threads = (void (*)(int))find(library, "openblas_set_num_threads");
+}
+
+// The layout of MKLVersion.
+typedef struct {
+    int major, minor, update, patch;
+    const char *status, *build, *processor, *platform;
+} mkl_version;
+
+static void identify_mkl(reference *library) {
+    void (*get_version)(mkl_version *) = (void (*)(mkl_version *))find(library, "MKL_Get_Version");
+    mkl_version version = {0};
+    if (!get_version)
+        return;
+    get_version(&version);
+    const char *processor = version.processor ? version.processor : "";
+    const char *kernel = strstr(processor, "AVX-512") ? "AVX512"
+                         : strstr(processor, "AVX2")  ? "AVX2"
+                                                      : "generic";
+    snprintf(library->name, sizeof library->name, "MKL-%d.%d-%s", version.major, version.update,
+             kernel);
+    library->set_threads = (void (*)(int))find(library, "MKL_Set_Num_Threads");
+    library->uses_openmp = true; // through a library that it loads later
+}
+
+// Deep binding keeps its LAPACK on its own BLAS, not on the OpenBLAS that checks the residuals.
+reference reference_load(const char *path) {
+    reference library = {.path = path,
+                         .handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND)};
+    if (!library.handle)
+        die("--ref: %s", dlerror());
+    snprintf(library.name, sizeof library.name, "%s", basename(path));
+    library.uses_openmp = find(&library, "omp_get_max_threads") != NULL;
+    identify_openblas(&library);
+    identify_mkl(&library);
+    return library;
+}
+
+fortran_routine *reference_routine(const reference *library, const routine *r) {
+    char symbol[32];
+    snprintf(symbol, sizeof symbol, "%s_", r->name);
+    fortran_routine *function = find(library, symbol);
+    if (!function)
+        die("--ref %s: it has no %s", library->path, symbol);
+    return function;
+}

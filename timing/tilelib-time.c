@@ -1,0 +1,121 @@
+// The timing driver.
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/sweep.h"
+#include "stopwatch.h"
+
+enum { MOST_REFERENCES = 8, MOST_ROUNDS = 1000 };
+
+static driver_option options[] = {
+    {.spec = {"ref", PATH,
+              .help = "a BLAS/LAPACK library to time beside ours; repeat it for more"}},
+    {.spec = {"rounds", WHOLE, "5", 1, MOST_ROUNDS, .help = "timings of each side"}},
+};
+
+static reference references[MOST_REFERENCES];
+static size_t reference_count, rounds = 5;
+
+// A reference at one thread count.
+typedef struct {
+    contender who;
+    double trial, seconds[MOST_ROUNDS], ratios[MOST_ROUNDS];
+} rival;
+
+typedef struct {
+    rival all[2 * MOST_REFERENCES];
+    size_t count;
+    const char *fault;
+} rivals;
+
+// Tries each reference on all threads and on one, and keeps those that could be the fastest.
+// One thread has no chance where all take half a second.
+static void choose_rivals(rivals *field, stopwatch *watch, int threads) {
+    double fastest = (double)INFINITY;
+    size_t tried = 0;
+    for (const reference *library = references; library < references + reference_count; library++)
+        for (int t = threads; t > 0; t = t > 1 && library->set_threads && fastest < 0.5) {
+            rival *r = &field->all[tried++];
+            r->who = (contender){NULL, library, t};
+            r->trial = time_warm_calls(watch, &r->who);
+            if (r->trial < 0.5) // once more, past its first call
+                r->trial = fmin(r->trial, time_warm_calls(watch, &r->who));
+            fastest = fmin(fastest, r->trial);
+            if (problem_judge(watch->routine, watch->original, &watch->copies[0], 0, true).fault)
+                field->fault = "the reference gave a wrong result";
+        }
+    for (size_t i = 0; i < tried; i++)
+        if (field->all[i].trial <= 1.3 * fastest)
+            field->all[field->count++].who = field->all[i].who;
+}
+
+// The rival that we lead by the least.
+static void report_best_rival(rivals *field, double flops, table *row) {
+    rival *best = &field->all[0];
+    for (rival *r = field->all; r < field->all + field->count; r++)
+        if (median(r->ratios, rounds) < median(best->ratios, rounds))
+            best = r;
+    table_text(row, "ref", 24, best->who.library->name);
+    table_number(row, "ref_threads", 0, "%d", best->who.threads);
+    table_number(row, "ref_gflops", 0, "%.2f", 1e-9 * flops / median(best->seconds, rounds));
+    table_number(row, "ratio", 0, "%.3f", median(best->ratios, rounds));
+    table_number(row, "min", 5, "%.2f", best->ratios[0]);
+    table_number(row, "max", 5, "%.2f", best->ratios[rounds - 1]);
+}
+
+static outcome time_case(lib_context *ctx, const routine *r, const problem *original, table *row) {
+    const contender us = {.ctx = ctx};
+    stopwatch watch = stopwatch_new(r, original);
+    rivals *field = allocate(1, sizeof *field);
+    double seconds[MOST_ROUNDS];
+
+    lib_context_release(ctx);
+    const double first = time_single_call(&watch, &us);
+    choose_rivals(field, &watch, lib_context_threads(ctx));
+    for (size_t round = 0; round < rounds; round++) {
+        for (rival *other = field->all; other < field->all + field->count; other++)
+            other->seconds[round] = time_warm_calls(&watch, &other->who);
+        seconds[round] = time_warm_calls(&watch, &us);
+        for (rival *other = field->all; other < field->all + field->count; other++)
+            other->ratios[round] = other->seconds[round] / seconds[round];
+    }
+
+    outcome result = {watch.info, problem_judge(r, original, &watch.copies[0], watch.info, true)};
+    if (!result.verdict.fault)
+        result.verdict.fault = field->fault;
+    table_number(row, "first", 9, "%.3e", first);
+    table_number(row, "seconds", 9, "%.3e", median(seconds, rounds));
+    table_number(row, "gflops", 7, "%.2f", 1e-9 * r->flops(original) / median(seconds, rounds));
+    if (field->count > 0)
+        report_best_rival(field, r->flops(original), row);
+    free(field);
+    stopwatch_free(&watch);
+    return result;
+}
+
+int main(int argc, char **argv) {
+    static const driver timer = {
+        .name = "tilelib-time",
+        .summary = "Times each routine: its first call, and the median of warm calls. With --ref, "
+                   "the sides take\n"
+                   "turns, and 'ratio' is our speed over the fastest reference, each at the better "
+                   "of one thread\n"
+                   "and all; 'min' and 'max' are its spread. The result that was timed is checked.",
+        .examples = "  tilelib-time dpotrf --n 16,64,250,1000 --uplo L,U --ref libopenblas.so.0\n"
+                    "  tilelib-time dgemm --n 1000:8000:1000 --ref /path/to/libmkl_rt.so --csv\n",
+        .options = options,
+        .option_count = COUNT(options)};
+    request q = read_command_line(&timer, argc, argv);
+    const value_list *paths = &options[0].values;
+    const value_list *given_rounds = &options[1].values;
+    if (paths->count > MOST_REFERENCES || given_rounds->count > 1)
+        die("give at most %d of --ref, and one number of --rounds", MOST_REFERENCES);
+    if (given_rounds->count > 0)
+        rounds = (size_t)given_rounds->values[0].number;
+
+    remember_affinity();
+    for (; reference_count < paths->count; reference_count++)
+        references[reference_count] = reference_load(paths->values[reference_count].path);
+    restore_affinity();
+    return run_sweep(&q, time_case);
+}
