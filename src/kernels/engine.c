@@ -2,9 +2,6 @@
 // reciprocals, or a leading dimension that a 32-bit BLAS cannot take.
 #include "kernels/engine.h"
 
-// A thin solve leaves most vector lanes idle, so all but this much of it is done as products.
-enum { THIN_SOLVE_ORDER = 16 };
-
 // About n / 2, and a multiple of every vector length once n is large enough.
 static int64_t first_half(int64_t n) {
     return n >= 16 ? (n + 8) / 16 * 8 : n / 2;
@@ -34,10 +31,9 @@ static void solve_by_halves(const triangular_system *s, bool thin) {
 
 void tile_solve(const triangular_system *s, bool thin) {
     const kernel_table *kernels = s->x.view.kernels;
-    int64_t order = s->t.view.rows;
-    if (!(thin && order > THIN_SOLVE_ORDER) && kernels->solve(s))
+    if (thin ? kernels->solve_thin(s) : kernels->solve(s))
         return;
-    if (order == 1)
+    if (s->t.view.rows == 1)
         kernels->divide(s);
     else
         solve_by_halves(s, thin);

@@ -76,9 +76,10 @@ struct kernel_table {
     // The same for a thin, unpacked product. It sums in another order.
     void (*multiply_thin)(const product *p);
 
-    // These two may decline a block, having written nothing; the engine then halves it.
+    // These three may decline a block, having written nothing; the engine then halves it.
     // `factor` computes A = L L^T and packs L if A has a slab. It returns LAPACK's info.
     bool (*solve)(const triangular_system *s);
+    bool (*solve_thin)(const triangular_system *s); // X has few rows, and nothing is packed
     int64_t (*factor)(const operand *a);
 
     // C = beta C + addend, or beta C if that is NULL. C is not read if beta is 0.

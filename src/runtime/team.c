@@ -1,5 +1,6 @@
 #include "runtime/team.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -49,6 +50,25 @@ static void *serve(void *argument) {
     return NULL;
 }
 
+// Linux may queue a new thread behind its busy creator for milliseconds. So it starts on another of
+// the creator's CPUs, and then gets them all.
+static bool create_elsewhere(seat *own, pthread_attr_t *attributes) {
+    cpu_set_t allowed;
+    const int here = sched_getcpu();
+    const bool steer =
+        here >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1;
+    if (steer) {
+        cpu_set_t others = allowed;
+        CPU_CLR((size_t)here, &others);
+        pthread_attr_setaffinity_np(attributes, sizeof others, &others);
+    }
+    if (pthread_create(&own->thread, attributes, serve, own) != 0)
+        return false;
+    if (steer)
+        pthread_setaffinity_np(own->thread, sizeof allowed, &allowed);
+    return true;
+}
+
 // The thread starts with all signals blocked: they are the application's to handle. Faults stay
 // open, for a program that maps its matrix in on demand or traps on Inf and NaN.
 static bool start_thread(seat *own) {
@@ -63,7 +83,7 @@ static bool start_thread(seat *own) {
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGFPE);
     pthread_sigmask(SIG_SETMASK, &blocked, &saved);
-    bool started = pthread_create(&own->thread, &attributes, serve, own) == 0;
+    const bool started = create_elsewhere(own, &attributes);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     pthread_attr_destroy(&attributes);
     return started;

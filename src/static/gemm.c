@@ -50,11 +50,13 @@ static bool pack_b(const gemm_pipeline *p, worker *w, gemm_round r) {
 static bool update_c(const gemm_pipeline *p, worker *w, gemm_round r) {
     product update = *p->whole;
     update.beta = r.slice == 0 ? p->whole->beta : 1;
-    for (int64_t i = w->index % p->grid_rows; i < p->rows.tiles; i += p->grid_rows) {
+    const axis grid = even_axis(p->rows.tiles, p->grid_rows, 1);
+    const range own = indices_of(&grid, single(w->index / p->grid_cols));
+    for (int64_t i = own.first; i < own.first + own.count; i++) {
         update.a = (operand){tile_view(p->whole->a.view, &p->rows, i, &p->depth, r.slice),
                              slab_at(&p->a_slabs, w->index)};
         tile_pack(&update.a);
-        for (int64_t j = w->index / p->grid_rows; j < p->band; j += p->grid_cols) {
+        for (int64_t j = w->index % p->grid_cols; j < p->band; j += p->grid_cols) {
             if (p->b_slabs.memory && !await(w, b_packed(j), r.number + 1))
                 return false;
             update.b = b_tile(p, r, j);
@@ -76,16 +78,16 @@ static int64_t run(const pipeline *base, worker *w) {
     return 0;
 }
 
-// The grid whose workers move the least data. A row of A is packed by each worker that uses it,
-// so it costs about three times a column of B, which is only read.
+// The grid whose workers move the least data. Each packs its rows of A. Workers above one another
+// share their columns of B and meet in the cache lines of C, which triples the cost of a column.
 static void choose_grid(gemm_pipeline *p, int workers, int64_t most_rows, int64_t most_cols) {
     double least = 0;
     p->grid_rows = p->grid_cols = 0;
     for (; p->grid_rows == 0; workers--)
         for (int64_t rows = 1; rows <= min64(workers, most_rows); rows++) {
             int64_t cols = workers / rows;
-            double cost = 3 * (double)p->whole->c.rows / (double)rows +
-                          (double)p->whole->c.cols / (double)cols;
+            double cost = (double)p->whole->c.rows / (double)rows +
+                          (rows > 1 ? 3 : 1) * (double)p->whole->c.cols / (double)cols;
             if (rows * cols == workers && cols <= most_cols &&
                 (p->grid_rows == 0 || cost < least)) {
                 least = cost;
@@ -97,11 +99,9 @@ static void choose_grid(gemm_pipeline *p, int workers, int64_t most_rows, int64_
 }
 
 enum {
-    BAND_COLS = 4096,     // a packed band of B stays in the last-level cache
+    BAND_COLS = 3072,     // a worker's part of a packed band stays in the last-level cache
     COL_UNIT = 8,         // a multiple of every panel
-    THIN_BLOCK = 1 << 20, // rows and depth of a thin tile
-    ROWS_TO_PACK_B_FOR = 128,
-    COLS_TO_PACK_A_FOR = 128
+    THIN_DEPTH = 1 << 20, // no cut is needed, but for a 32-bit BLAS
 };
 
 // Cuts C evenly, into a multiple of the grid in both directions.
@@ -109,19 +109,20 @@ static void cut_automatically(gemm_pipeline *p, plan_request request) {
     const matrix *c = &p->whole->c;
     const kernel_table *kernels = c->kernels;
     const int64_t k = p->whole->a.view.cols;
-    const bool thin = c->cols <= THIN_WIDTH;
+    const int64_t col_units = ceil_div(c->cols, COL_UNIT);
     choose_grid(p, workers_for(request, work_of(p->whole), INT64_MAX),
-                ceil_div(c->rows, kernels->register_rows), ceil_div(c->cols, COL_UNIT));
+                ceil_div(c->rows, kernels->register_rows), col_units);
+    p->depth = even_axis(k, ceil_div(k, c->cols <= THIN_WIDTH ? THIN_DEPTH : kernels->depth), 4);
 
-    int64_t row_tiles = ceil_div(c->rows, thin ? THIN_BLOCK : kernels->block_rows);
-    int64_t bands = ceil_div(c->cols, BAND_COLS);
-    p->band =
-        min64(p->base.workers, ceil_div(c->cols, COL_UNIT) / bands / p->grid_cols * p->grid_cols);
-    if (p->band == 0)
-        p->band = ceil_div(c->cols, COL_UNIT) / bands;
-    p->rows = even_axis(c->rows, round_up(row_tiles, p->grid_rows), kernels->register_rows);
+    const int64_t height =
+        c->cols <= THIN_WIDTH ? c->rows : cached_rows(kernels, largest_tile(&p->depth));
+    p->rows = even_axis(c->rows, round_up(ceil_div(c->rows, height), p->grid_rows),
+                        kernels->register_rows);
+
+    // A band has a tile for each worker to pack, if it is wide enough.
+    const int64_t bands = ceil_div(c->cols, BAND_COLS * p->grid_cols);
+    p->band = min64(p->grid_rows, col_units / bands / p->grid_cols) * p->grid_cols;
     p->cols = even_axis(c->cols, bands * p->band, COL_UNIT);
-    p->depth = even_axis(k, ceil_div(k, thin ? THIN_BLOCK : kernels->depth), 4);
 }
 
 static void cut_uniformly(gemm_pipeline *p, plan_request request, int64_t size, int64_t depth) {
@@ -131,6 +132,17 @@ static void cut_uniformly(gemm_pipeline *p, plan_request request, int64_t size, 
     p->band = p->cols.tiles;
     choose_grid(p, workers_for(request, work_of(p->whole), INT64_MAX), p->rows.tiles,
                 p->cols.tiles);
+}
+
+// A is read where it lies only if it is reused little, and small enough to be in cache.
+static bool packing_a_pays(const product *p) {
+    return p->c.cols >= 32 || bytes_of(&p->a.view) > 1 << 20;
+}
+
+// A panel of B that runs along the depth is a few steady streams even where it lies.
+static bool packing_b_pays(const gemm_pipeline *p) {
+    const matrix *b = &p->whole->b.view;
+    return p->rows.extent >= (b->transposed ? 2 * b->kernels->block_rows : 48);
 }
 
 static void plan(pipeline *base, plan_request request, arena *memory) {
@@ -146,11 +158,11 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
 
     const bool packs = !request.lean && c->cols > THIN_WIDTH;
     const int64_t depth = largest_tile(&p->depth);
-    p->ring = min64(base->workers > 1 ? 2 : 1, p->cols.tiles / p->band * p->depth.tiles);
+    p->ring = min64(p->grid_rows > 1 ? 2 : 1, p->cols.tiles / p->band * p->depth.tiles);
     p->a_slabs = p->b_slabs = (slab_pool){0};
-    if (packs && (request.tile_size || c->cols >= COLS_TO_PACK_A_FOR))
+    if (packs && (request.tile_size || packing_a_pays(p->whole)))
         p->a_slabs = take_slabs(memory, kernels, base->workers, largest_tile(&p->rows), depth);
-    if (packs && (request.tile_size || c->rows >= ROWS_TO_PACK_B_FOR))
+    if (packs && (request.tile_size || packing_b_pays(p)))
         p->b_slabs = take_slabs(memory, kernels, p->ring * p->band, largest_tile(&p->cols), depth);
     base->flags = c_updated(p, p->rows.tiles, 0);
 }

@@ -14,9 +14,9 @@ static void multiply_oriented(executor *e, const product *p) {
         static_syrk(e, p);
 }
 
-// A thin C is turned so that its columns are few, and a triangle so that it is the lower one.
+// A thin C is turned so that its columns are few.
 void static_multiply(executor *e, const product *p) {
-    if (p->part == PART_UPPER || (p->c.rows <= THIN_WIDTH && p->c.rows < p->c.cols)) {
+    if (p->c.rows <= THIN_WIDTH && p->c.rows < p->c.cols) {
         product turned = transpose_product(p);
         multiply_oriented(e, &turned);
     } else {

@@ -1,5 +1,6 @@
-// Left-looking tile Cholesky (Kurzak, Ltaief, Dongarra and Badia's static pipeline). Tiles are
-// dealt cyclically down the columns. Each tile of L is packed once, by the kernel that finishes it.
+// Left-looking tile Cholesky, after the static pipeline of Kurzak, Ltaief, Dongarra and Badia.
+// Tiles are dealt cyclically down the columns, with no barrier between them. Each tile of L is
+// packed once, by the kernel that finishes it.
 #include "static/routines.h"
 #include "static/tiling.h"
 
@@ -26,7 +27,7 @@ static bool apply_earlier_columns(const swept_matrix *l, worker *w, int64_t i, i
                           .alpha = -1,
                           .beta = 1,
                           .part = i == j ? PART_LOWER : PART_ALL,
-                          .next_a = next < j ? slab_of(l, i, next) : slab_of(l, i + w->count, 0),
+                          .next_a = next < j ? slab_of(l, i, next) : slab_of(l, i + 1, 0),
                           .next_b = slab_of(l, j, next < j ? next : 0)};
         tile_multiply(&update, false);
     }
@@ -35,12 +36,11 @@ static bool apply_earlier_columns(const swept_matrix *l, worker *w, int64_t i, i
 
 static int64_t run(const pipeline *base, worker *w) {
     const swept_matrix *l = &((const potrf_pipeline *)base)->l;
-    int64_t step = 0;
+    int64_t dealt = 0;
     for (int64_t j = 0; j < l->cols.tiles; j++) {
         const operand diagonal = swept_tiles(l, j, single(j));
-        for (int64_t i = j; i < l->rows.tiles; i++) {
-            if (!owns(w, step++))
-                continue;
+        const range own = deal_run(w, &dealt, (range){j, l->rows.tiles - j});
+        for (int64_t i = own.first; i < own.first + own.count; i++) {
             if (!apply_earlier_columns(l, w, i, j))
                 return 0;
             if (i == j) {
@@ -62,18 +62,21 @@ static int64_t run(const pipeline *base, worker *w) {
 }
 
 // The tile size cuts the sums, so it cannot follow the thread count. It is small enough to keep
-// 64 workers busy from n = 4000.
-static int64_t automatic_tile_size(int64_t n) {
-    if (n <= 128)
+// 64 workers busy from n = 4000, and a multiple of every register tile. Kernels that do not pack
+// do so inside each call, and need larger tiles to pay for it.
+static int64_t automatic_tile_size(const matrix *a) {
+    const int64_t n = a->rows;
+    if (n <= 240)
         return n;
-    return n <= 400 ? 48 : n <= 1500 ? 72 : n <= 6000 ? 120 : 240;
+    const int64_t size = n <= 500 ? 48 : n <= 1800 ? 96 : n <= 7000 ? 120 : 240;
+    return a->kernels->panel_rows > 0 ? size : 2 * size;
 }
 
 static void plan(pipeline *base, plan_request request, arena *memory) {
     swept_matrix *l = &((potrf_pipeline *)base)->l;
     const int64_t n = l->view.rows;
     const axis tiles =
-        uniform_axis(n, request.tile_size ? request.tile_size : automatic_tile_size(n));
+        uniform_axis(n, request.tile_size ? request.tile_size : automatic_tile_size(&l->view));
     const int64_t span = max64(l->view.kernels->depth / tiles.unit, 1);
     *l = (swept_matrix){.view = l->view, .rows = tiles, .cols = tiles, .span = span};
     if (!request.lean)

@@ -15,7 +15,7 @@ void static_trsm(executor *e, const triangular_system *s);
 void static_multiply(executor *e, const product *p);
 
 void static_gemm(executor *e, const product *p);    // all of C
-void static_syrk(executor *e, const product *p);    // the lower triangle
+void static_syrk(executor *e, const product *p);    // a triangle
 void static_split_k(executor *e, const product *p); // either, if `split_k_parts` is above 1
 
 int64_t split_k_parts(const product *p, int64_t tile_size);

@@ -1,4 +1,4 @@
-// C = alpha A A^T + beta C in the lower triangle, with its tiles dealt cyclically down the
+// C = alpha A A^T + beta C in a triangle, with its tiles dealt cyclically down the
 // columns. Each slice of A is packed once, into one half of a ring, and serves as both factors.
 #include "static/routines.h"
 #include "static/tiling.h"
@@ -16,8 +16,9 @@ static int64_t a_packed(int64_t i) {
     return i;
 }
 
+// Tile (i, j) or its mirror image, whichever is in the triangle.
 static int64_t c_updated(const syrk_pipeline *p, int64_t i, int64_t j) {
-    return p->tiles.tiles + i * (i + 1) / 2 + j;
+    return p->tiles.tiles + max64(i, j) * (max64(i, j) + 1) / 2 + min64(i, j);
 }
 
 static operand a_tile(const syrk_pipeline *p, int64_t i, int64_t l) {
@@ -29,7 +30,7 @@ static bool pack_a(const syrk_pipeline *p, worker *w, int64_t l) {
     for (int64_t i = w->index; i < p->tiles.tiles; i += w->count) {
         // Row i and column i of C are done with the slice that last used this slab.
         for (int64_t j = 0; j < p->tiles.tiles && l >= p->ring; j++)
-            if (!await(w, c_updated(p, max64(i, j), min64(i, j)), l - p->ring + 1))
+            if (!await(w, c_updated(p, i, j), l - p->ring + 1))
                 return false;
         operand a = a_tile(p, i, l);
         tile_pack(&a);
@@ -43,22 +44,22 @@ static bool update_c(const syrk_pipeline *p, worker *w, int64_t l) {
     const int64_t tiles = p->tiles.tiles;
     product update = *p->whole;
     update.beta = l == 0 ? p->whole->beta : 1;
-    int64_t step = 0;
-    for (int64_t j = 0; j < tiles; j++)
-        for (int64_t i = j; i < tiles; i++) {
-            if (!owns(w, step++))
-                continue;
+    int64_t dealt = 0;
+    for (int64_t j = 0; j < tiles; j++) {
+        const range own = deal_run(w, &dealt, rows_in_part(p->whole->part, tiles, single(j)));
+        for (int64_t i = own.first; i < own.first + own.count; i++) {
             if (p->slabs.memory && !(await(w, a_packed(i), l + 1) && await(w, a_packed(j), l + 1)))
                 return false;
             update.a = a_tile(p, i, l);
             update.b = a_tile(p, j, l);
             update.c = tile_view(p->whole->c, &p->tiles, i, &p->tiles, j);
-            update.part = i == j ? PART_LOWER : PART_ALL;
-            update.next_a = i + w->count < tiles ? a_tile(p, i + w->count, l).packed.slab : NULL;
+            update.part = i == j ? p->whole->part : PART_ALL;
+            update.next_a = i + 1 < tiles ? a_tile(p, i + 1, l).packed.slab : NULL;
             update.next_b = update.b.packed.slab;
             tile_multiply(&update, false);
             post(w, c_updated(p, i, j));
         }
+    }
     return true;
 }
 
@@ -70,12 +71,12 @@ static int64_t run(const pipeline *base, worker *w) {
     return 0;
 }
 
-// Tiles that fit the cache, and at least eight a worker.
-static axis automatic_tiles(const matrix *c, int workers) {
+// Tiles whose slice of A fits the cache, and at least five a worker.
+static axis automatic_tiles(const matrix *c, int64_t depth, int workers) {
     const kernel_table *kernels = c->kernels;
-    int64_t tiles = ceil_div(c->rows, kernels->block_rows);
+    int64_t tiles = ceil_div(c->rows, cached_rows(kernels, depth));
     while (!kernels->rounds_by_shape && workers > 1 &&
-           tiles * (tiles + 1) / 2 < 8 * (int64_t)workers)
+           tiles * (tiles + 1) / 2 < 5 * (int64_t)workers)
         tiles++;
     return even_axis(c->rows, tiles, kernels->register_rows);
 }
@@ -88,8 +89,9 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
         p->tiles = uniform_axis(a->rows, request.tile_size);
         p->depth = uniform_axis(a->cols, min64(request.tile_size, a->kernels->depth));
     } else {
-        p->tiles = automatic_tiles(&p->whole->c, workers_for(request, work, INT64_MAX));
         p->depth = even_axis(a->cols, ceil_div(a->cols, a->kernels->depth), 4);
+        p->tiles = automatic_tiles(&p->whole->c, largest_tile(&p->depth),
+                                   workers_for(request, work, INT64_MAX));
     }
     base->flags = c_updated(p, p->tiles.tiles, 0);
     base->workers = workers_for(request, work, base->flags - p->tiles.tiles);

@@ -45,6 +45,17 @@ static inline matrix tile_view(matrix a, const axis *rows, int64_t i, const axis
     return submatrix(a, indices_of(rows, single(i)), indices_of(cols, single(j)));
 }
 
+// Deals `tiles` to the workers cyclically, going on from the `dealt` before them, and returns this
+// worker's share. The share is gathered into one run: where the tiles of two workers meet in
+// memory, their caches fight over the lines at the seam.
+static inline range deal_run(const worker *w, int64_t *dealt, range tiles) {
+    const int64_t turn = (w->index + w->count - *dealt % w->count) % w->count;
+    const int64_t each = tiles.count / w->count;
+    const int64_t extra = tiles.count % w->count;
+    *dealt += tiles.count;
+    return (range){tiles.first + turn * each + min64(turn, extra), each + (turn < extra)};
+}
+
 // Equal packed slabs in the workspace. All zeros is a pool for a matrix that is not packed.
 typedef struct {
     char *memory;

@@ -86,22 +86,34 @@ static int64_t run(const pipeline *base, worker *w) {
     return 0;
 }
 
+// A thin solve is a chain of short steps, bound by memory: it repays a second worker much later.
 static double solve_work(const matrix *x) {
-    return ((double)x->rows + 2) * (double)x->cols * (double)x->cols +
-           4 * (double)x->rows * (double)x->cols;
+    const double m = (double)x->rows;
+    const double n = (double)x->cols;
+    return x->rows <= THIN_WIDTH ? (m + 2) * n * n / 6 : (m + 2) * n * n + 4 * m * n;
 }
 
-// With fewer rows of X than this, T is read where it lies.
-enum { ROWS_TO_PACK_FOR = 48 };
+// The tile size cuts the sums, so it cannot follow the thread count.
+static int64_t automatic_tile_size(const trsm_pipeline *p) {
+    const matrix *x = &p->system->x.view;
+    if (p->thin || x->kernels->rounds_by_shape)
+        return 512;
+    return x->cols <= x->kernels->depth ? x->cols : 120;
+}
+
+// A T of one tile is only ever read an entry at a time, which is nearly as fast where it lies.
+static bool packing_t_pays(const swept_matrix *x) {
+    return x->view.rows >= (x->cols.tiles > 1 ? 48 : 512);
+}
 
 static void plan(pipeline *base, plan_request request, arena *memory) {
     trsm_pipeline *p = (trsm_pipeline *)base;
     const matrix x = p->system->x.view;
     const kernel_table *kernels = x.kernels;
-    const int64_t automatic = p->thin ? 256 : x.cols <= 128 ? 128 : 120;
-    axis cols = uniform_axis(x.cols, request.tile_size ? request.tile_size : automatic);
+    axis cols =
+        uniform_axis(x.cols, request.tile_size ? request.tile_size : automatic_tile_size(p));
     cols.reversed = p->system->part == PART_UPPER;
-    const int64_t span = max64((p->thin ? 1024 : kernels->depth) / cols.unit, 1);
+    const int64_t span = max64(kernels->depth / cols.unit, 1);
 
     int64_t sharers =
         kernels->rounds_by_shape ? 1 : workers_for(request, solve_work(&x), INT64_MAX);
@@ -115,7 +127,7 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     p->t = (swept_matrix){p->system->t.view, cols, cols, span, 0, {0}};
     if (!request.lean && !p->thin && cols.tiles > 1)
         take_swept_slabs(&p->x, memory);
-    if (!request.lean && !p->thin && (x.rows >= ROWS_TO_PACK_FOR || request.tile_size))
+    if (!request.lean && !p->thin && (packing_t_pays(&p->x) || request.tile_size))
         take_swept_slabs(&p->t, memory);
     base->flags = packed(p, cols.tiles - 1, cols.tiles - 1) + 1;
 }

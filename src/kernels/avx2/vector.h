@@ -50,6 +50,11 @@ INLINE vec vec_fmadd(vec a, vec b, vec c) {
     return _mm256_fmadd_pd(a, b, c);
 }
 
+// a b - c, rounded once.
+INLINE vec vec_fmsub(vec a, vec b, vec c) {
+    return _mm256_fmsub_pd(a, b, c);
+}
+
 // c - a b, rounded once.
 INLINE vec vec_fnmadd(vec a, vec b, vec c) {
     return _mm256_fnmadd_pd(a, b, c);

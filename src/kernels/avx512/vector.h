@@ -45,6 +45,10 @@ INLINE vec vec_fmadd(vec a, vec b, vec c) {
     return _mm512_fmadd_pd(a, b, c);
 }
 
+INLINE vec vec_fmsub(vec a, vec b, vec c) {
+    return _mm512_fmsub_pd(a, b, c);
+}
+
 INLINE vec vec_fnmadd(vec a, vec b, vec c) {
     return _mm512_fnmadd_pd(a, b, c);
 }

@@ -6,8 +6,6 @@
 #include "kernels/openblas/library.h"
 #include "kernels/select.h"
 
-#define CBLAS(name) openblas_enter()->TYPED(name)
-
 // Whether the view has several stored columns, further apart than a 32-bit BLAS can be told.
 static bool is_too_wide(const matrix *a) {
     return a->ld > INT_MAX && (a->transposed ? a->rows : a->cols) > 1;
@@ -65,13 +63,14 @@ static void multiply(const product *p) {
         return;
     }
     if (p->part == PART_ALL)
-        CBLAS(gemm)
-    (CblasColMajor, op(a->transposed), op(!b->transposed), (int)c->rows, (int)c->cols, (int)a->cols,
-     p->alpha, (const scalar *)a->data, leading(a), (const scalar *)b->data, leading(b), p->beta,
-     (scalar *)c->data, leading(c));
-    else CBLAS(syrk)(CblasColMajor, uplo(stored.part), op(a->transposed), (int)c->rows,
-                     (int)a->cols, p->alpha, (const scalar *)a->data, leading(a), p->beta,
-                     (scalar *)c->data, leading(c));
+        openblas_enter()->TYPED(gemm)(CblasColMajor, op(a->transposed), op(!b->transposed),
+                                      (int)c->rows, (int)c->cols, (int)a->cols, p->alpha,
+                                      (const scalar *)a->data, leading(a), (const scalar *)b->data,
+                                      leading(b), p->beta, (scalar *)c->data, leading(c));
+    else
+        openblas_enter()->TYPED(syrk)(CblasColMajor, uplo(stored.part), op(a->transposed),
+                                      (int)c->rows, (int)a->cols, p->alpha, (const scalar *)a->data,
+                                      leading(a), p->beta, (scalar *)c->data, leading(c));
     openblas_leave();
 }
 
@@ -86,15 +85,23 @@ static void multiply_thin(const product *p) {
     // OpenBLAS's gemv may multiply a NaN in C by a zero beta.
     TYPED(accumulate)(&p->c, PART_ALL, p->beta, NULL);
     const matrix stored = a->transposed ? transpose(*a) : *a;
-    CBLAS(gemv)
-    (CblasColMajor, op(a->transposed), (int)stored.rows, (int)stored.cols, p->alpha,
-     (const scalar *)a->data, (int)a->ld, (const scalar *)b->data, (int)col_stride(b), 1,
-     (scalar *)p->c.data, (int)row_stride(&p->c));
+    openblas_enter()->TYPED(gemv)(CblasColMajor, op(a->transposed), (int)stored.rows,
+                                  (int)stored.cols, p->alpha, (const scalar *)a->data, (int)a->ld,
+                                  (const scalar *)b->data, (int)col_stride(b), 1,
+                                  (scalar *)p->c.data, (int)row_stride(&p->c));
     openblas_leave();
 }
 
 static scalar diagonal_entry(const matrix *a, int64_t j) {
     return ((const scalar *)a->data)[j + j * a->ld];
+}
+
+static enum CBLAS_UPLO stored_triangle(const triangular_system *s) {
+    return uplo(s->t.view.transposed ? transpose_part(s->part) : s->part);
+}
+
+static enum CBLAS_DIAG diagonal(const triangular_system *s) {
+    return s->unit_diagonal ? CblasUnit : CblasNonUnit;
 }
 
 static bool solve(const triangular_system *s) {
@@ -108,11 +115,24 @@ static bool solve(const triangular_system *s) {
 
     // If X is stored transposed, this is T X^T = alpha B^T.
     const matrix stored = x->transposed ? transpose(*x) : *x;
-    CBLAS(trsm)
-    (CblasColMajor, x->transposed ? CblasLeft : CblasRight,
-     uplo(t->transposed ? transpose_part(s->part) : s->part), op(t->transposed == x->transposed),
-     s->unit_diagonal ? CblasUnit : CblasNonUnit, (int)stored.rows, (int)stored.cols, s->alpha,
-     (const scalar *)t->data, leading(t), (scalar *)x->data, leading(x));
+    openblas_enter()->TYPED(trsm)(
+        CblasColMajor, x->transposed ? CblasLeft : CblasRight, stored_triangle(s),
+        op(t->transposed == x->transposed), diagonal(s), (int)stored.rows, (int)stored.cols,
+        s->alpha, (const scalar *)t->data, leading(t), (scalar *)x->data, leading(x));
+    openblas_leave();
+    return true;
+}
+
+// One system goes to trsv, which divides and does not pack.
+static bool solve_thin(const triangular_system *s) {
+    const matrix *t = &s->t.view;
+    const matrix *x = &s->x.view;
+    if (x->rows > 1 || t->ld > INT_MAX || x->ld > INT_MAX)
+        return solve(s);
+    TYPED(accumulate)(x, PART_ALL, s->alpha, NULL);
+    openblas_enter()->TYPED(trsv)(CblasColMajor, stored_triangle(s), op(t->transposed), diagonal(s),
+                                  (int)t->rows, (const scalar *)t->data, (int)t->ld,
+                                  (scalar *)x->data, (int)col_stride(x));
     openblas_leave();
     return true;
 }
@@ -124,7 +144,8 @@ static int64_t factor(const operand *block) {
     const int n = (int)a->rows;
     const int lda = leading(a);
     int info = 0;
-    CBLAS(potrf)(a->transposed ? "U" : "L", &n, (scalar *)a->data, &lda, &info, 1);
+    openblas_enter()->TYPED(potrf)(a->transposed ? "U" : "L", &n, (scalar *)a->data, &lda, &info,
+                                   1);
     openblas_leave();
 
     // OpenBLAS takes a NaN for a good pivot.
@@ -144,6 +165,7 @@ const kernel_table TYPED(openblas_kernels) = {
     .multiply = multiply,
     .multiply_thin = multiply_thin,
     .solve = solve,
+    .solve_thin = solve_thin,
     .factor = factor,
     .accumulate = TYPED(accumulate),
     .divide = TYPED(divide),

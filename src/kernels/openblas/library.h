@@ -12,6 +12,7 @@ typedef struct {
     __typeof__(cblas_dgemv) *d_gemv;
     __typeof__(cblas_dsyrk) *d_syrk;
     __typeof__(cblas_dtrsm) *d_trsm;
+    __typeof__(cblas_dtrsv) *d_trsv;
     __typeof__(dpotrf_) *d_potrf;
 } openblas_routines;
 

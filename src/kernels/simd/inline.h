@@ -4,6 +4,13 @@
 #define KERNELS_SIMD_INLINE_H
 
 #define INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+
+// Emits nothing, but keeps a loaded vector in a register. GCC would otherwise load it again for
+// each FMA that uses it, and the loads, not the FMAs, would set the pace.
+#ifndef KEEP_IN_REGISTER
+#define KEEP_IN_REGISTER(x) __asm__("" : "+v"(x))
+#endif
 
 #if defined(__clang__)
 #define UNROLL _Pragma("clang loop unroll(full)")

@@ -23,6 +23,7 @@ void KERNEL(pack)(const operand *block);
 void KERNEL(multiply)(const product *p);
 void KERNEL(multiply_thin)(const product *p);
 bool KERNEL(solve)(const triangular_system *s);
+bool KERNEL(solve_thin)(const triangular_system *s);
 int64_t KERNEL(factor)(const operand *a);
 
 // A block, packed or not: entry (i, l) is data[i / LANES * panel + i % LANES * lane + l * step].
@@ -41,6 +42,11 @@ INLINE panels packed_panels(packing packed) {
                     LANES};
 }
 
+// Tells the compiler the strides of panels that are packed.
+INLINE panels known_packed(panels p) {
+    return (panels){p.data, p.panel, 1, LANES};
+}
+
 INLINE panels panels_of(const operand *block) {
     if (block->packed.slab)
         return packed_panels(block->packed);
@@ -54,11 +60,12 @@ INLINE panels panels_from(panels p, int64_t i, int64_t l) {
     return p;
 }
 
-// The height of the next register tile. Four vectors go as 2 + 2, because a tile of one vector
-// has too few sums to hide the latency of an FMA.
-INLINE int vectors_for(int64_t rows_left) {
-    int64_t vectors = (int64_t)((uint64_t)(rows_left + LANES - 1) / LANES);
-    return vectors == VECTORS + 1 ? 2 : (int)min64(vectors, VECTORS);
+// The rows of the next register tile. Four vectors go as 2 + 2, because a tile of one vector has
+// too few sums to hide the latency of an FMA.
+INLINE range next_rows(int64_t first, int64_t end) {
+    const int64_t left = end - first;
+    const bool four_vectors = left > REGISTER_ROWS && left <= REGISTER_ROWS + LANES;
+    return (range){first, four_vectors ? REGISTER_ROWS - LANES : min64(left, REGISTER_ROWS)};
 }
 
 // The extent of a register tile; always a constant.
@@ -103,6 +110,7 @@ INLINE void add_outer_product(register_tile *sum, tile_shape shape, panels a, pa
         const scalar *from = a.data + v * a.panel + l * a.step;
         column[v] =
             shape.ragged && v == shape.vectors - 1 ? vec_load_lanes(from, last) : vec_load(from);
+        KEEP_IN_REGISTER(column[v]);
     }
     UNROLL
     for (int j = 0; j < shape.cols; j++) {
@@ -111,6 +119,14 @@ INLINE void add_outer_product(register_tile *sum, tile_shape shape, panels a, pa
         for (int v = 0; v < shape.vectors; v++)
             sum->x[v][j] = vec_fmadd(column[v], entry, sum->x[v][j]);
     }
+}
+
+// sum += A(:, 0:depth) B(:, 0:depth)^T. Unrolled any further, it makes GCC spill the sums.
+INLINE void add_product(register_tile *sum, tile_shape shape, panels a, panels b,
+                        const lane_offsets *b_rows, int64_t depth, lane_mask last) {
+#pragma GCC unroll 2
+    for (int64_t l = 0; l < depth; l++)
+        add_outer_product(sum, shape, a, b, b_rows, l, last);
 }
 
 // A block of at most LANES x LANES entries of a matrix, as it is stored.
@@ -182,9 +198,15 @@ INLINE void store_packed(scalar *panel, const vec x[LANES], int64_t cols) {
             vec_store(panel + j * LANES, x[j]);
 }
 
-// alpha sum + beta C in the given lanes, rounded alike by every kernel.
-INLINE vec scaled_sum(scalar alpha, vec sum, scalar beta, vec c) {
-    return vec_fmadd(vec_splat(alpha), sum, beta * c);
+// C = alpha sum + beta C, rounded alike by every kernel.
+INLINE void update_vector(scalar *c, vec sum, scalar alpha, scalar beta) {
+    vec_store(c, beta == 0 ? alpha * sum : vec_fmadd(vec_splat(alpha), sum, beta * vec_load(c)));
+}
+
+INLINE void update_lanes(scalar *c, lane_mask lanes, vec sum, scalar alpha, scalar beta) {
+    vec_store_lanes(c, lanes,
+                    beta == 0 ? alpha * sum
+                              : vec_fmadd(vec_splat(alpha), sum, beta * vec_load_lanes(c, lanes)));
 }
 
 #endif

@@ -14,6 +14,7 @@ const kernel_table KERNEL(kernels) = {
     .multiply = KERNEL(multiply),
     .multiply_thin = KERNEL(multiply_thin),
     .solve = KERNEL(solve),
+    .solve_thin = KERNEL(solve_thin),
     .factor = KERNEL(factor),
     .accumulate = TYPED(accumulate),
     .divide = TYPED(divide),

@@ -3,114 +3,136 @@
 // (Frison, Kouzoupis, Sartor, Zanelli and Diehl).
 #include "kernels/simd/simd.h"
 
-enum { MAX_SOLVE_ORDER = 512 };
+enum { MAX_ORDER = 512 };
 
-// One register tile of X in X T^T = alpha B.
+// X T^T = alpha B
 typedef struct {
-    const matrix *b;
-    panels x, t;              // packed X, and T
-    const scalar *reciprocal; // of the diagonal of T
-    range rows, cols;
-    range solved; // the columns of X that are known
+    matrix b;
+    panels x, t;        // X packed, and T
+    scalar *reciprocal; // of the diagonal of T
     scalar alpha;
-} micro_system;
+    bool forward; // T is lower
+} panel_system;
 
-INLINE square square_of(const micro_system *s, int v, int vectors, matrix_part part) {
-    int64_t offset = (int64_t)v * LANES;
-    range rows = {s->rows.first + offset, v == vectors - 1 ? s->rows.count - offset : LANES};
-    return square_at(s->b, rows, s->cols, part);
+// One register tile of X. Whatever is a constant here costs no tests and no index arithmetic.
+typedef struct {
+    int vectors;
+    range rows, cols;
+    bool transposed;
+    matrix_part top; // the part of the first square that belongs to B
+} tile_place;
+
+INLINE square square_of(matrix b, tile_place at, int v) {
+    const int64_t offset = (int64_t)v * LANES;
+    const range rows = {at.rows.first + offset,
+                        v == at.vectors - 1 ? at.rows.count - offset : LANES};
+    b.transposed = at.transposed;
+    return square_at(&b, rows, at.cols, v == 0 ? at.top : PART_ALL);
 }
 
-// tile = alpha B(rows, cols) - X(rows, solved) T(cols, solved)^T. `top` is the part of the first
-// square that belongs to B.
-INLINE void load_residual(register_tile *tile, const micro_system *s, int vectors,
-                          matrix_part top) {
-    const panels x =
-        panels_from((panels){s->x.data, s->x.panel, 1, LANES}, s->rows.first, s->solved.first);
-    const panels t = panels_from(s->t, s->cols.first, s->solved.first);
-    const lane_offsets t_rows = offsets_for(s->cols.count, t.lane);
-    const int64_t depth = s->solved.count;
+// tile = alpha B(rows, cols) - X(rows, solved) T(cols, solved)^T
+INLINE void load_residual(register_tile *tile, const panel_system *s, panels t, tile_place at,
+                          range solved) {
+    const lane_offsets t_rows = offsets_for(at.cols.count, t.lane);
     clear(tile);
-#pragma GCC unroll 2
-    for (int64_t l = 0; l < depth; l++)
-        add_outer_product(tile, (tile_shape){vectors, LANES, false}, x, t, &t_rows, l,
-                          lanes_between(0, LANES));
+    add_product(tile, (tile_shape){at.vectors, LANES, false},
+                panels_from(known_packed(s->x), at.rows.first, solved.first),
+                panels_from(t, at.cols.first, solved.first), &t_rows, solved.count,
+                lanes_between(0, LANES));
     UNROLL
-    for (int v = 0; v < vectors; v++) {
+    for (int v = 0; v < at.vectors; v++) {
         vec b[LANES];
-        load_square(b, square_of(s, v, vectors, v == 0 ? top : PART_ALL));
+        load_square(b, square_of(s->b, at, v));
         UNROLL
         for (int j = 0; j < LANES; j++)
-            tile->x[v][j] = s->alpha * b[j] - tile->x[v][j];
+            tile->x[v][j] = vec_fmsub(vec_splat(s->alpha), b[j], tile->x[v][j]);
     }
 }
 
-INLINE void store_solution(register_tile *tile, const micro_system *s, int vectors,
-                           matrix_part top) {
-    scalar *packed = panels_from(s->x, s->rows.first, 0).data + s->cols.first * LANES;
+INLINE void store_solution(register_tile *tile, const panel_system *s, tile_place at) {
+    const panels x = panels_from(known_packed(s->x), at.rows.first, at.cols.first);
+    const matrix b = s->b;
     UNROLL
-    for (int v = 0; v < vectors; v++) {
-        store_packed(packed + v * s->x.panel, tile->x[v], s->cols.count);
-        store_square(tile->x[v], square_of(s, v, vectors, v == 0 ? top : PART_ALL));
-    }
+    for (int v = 0; v < at.vectors; v++)
+        store_packed(x.data + v * x.panel, tile->x[v], at.cols.count);
+    UNROLL
+    for (int v = 0; v < at.vectors; v++)
+        store_square(tile->x[v], square_of(b, at, v));
 }
 
-// tile = tile T(cols, cols)^-T: forward for a lower T, backward for an upper one.
-INLINE void substitute(register_tile *tile, const micro_system *s, int vectors, bool forward) {
-    const panels t = panels_from(s->t, s->cols.first, s->cols.first);
+// tile = tile T(cols, cols)^-T
+INLINE void substitute(register_tile *tile, const panel_system *s, panels t, tile_place at,
+                       bool forward) {
+    t = panels_from(t, at.cols.first, at.cols.first);
     UNROLL
     for (int step = 0; step < LANES; step++) {
-        int j = forward ? step : LANES - 1 - step;
-        if (j >= s->cols.count)
+        const int j = forward ? step : LANES - 1 - step;
+        if (j >= at.cols.count)
             continue;
         UNROLL
         for (int earlier = 0; earlier < step; earlier++) {
-            int l = forward ? earlier : LANES - 1 - earlier;
-            if (!forward && l >= s->cols.count)
+            const int l = forward ? earlier : LANES - 1 - earlier;
+            if (!forward && l >= at.cols.count)
                 continue;
-            vec entry = vec_splat(t.data[j * t.lane + l * t.step]);
+            const vec entry = vec_splat(t.data[j * t.lane + l * t.step]);
             UNROLL
-            for (int v = 0; v < vectors; v++)
+            for (int v = 0; v < at.vectors; v++)
                 tile->x[v][j] = vec_fnmadd(tile->x[v][l], entry, tile->x[v][j]);
         }
         UNROLL
-        for (int v = 0; v < vectors; v++)
-            tile->x[v][j] *= s->reciprocal[s->cols.first + j];
+        for (int v = 0; v < at.vectors; v++)
+            tile->x[v][j] *= s->reciprocal[at.cols.first + j];
     }
 }
 
-INLINE void solve_tile(const micro_system *s, int vectors, bool forward) {
+INLINE void solve_tile(const panel_system *s, panels t, tile_place at, bool forward) {
+    const int64_t end = at.cols.first + at.cols.count;
     register_tile tile;
-    load_residual(&tile, s, vectors, PART_ALL);
+    load_residual(&tile, s, t, at, forward ? whole(at.cols.first) : (range){end, s->b.cols - end});
     if (forward)
-        substitute(&tile, s, vectors, true);
+        substitute(&tile, s, t, at, true);
     else
-        substitute(&tile, s, vectors, false);
-    store_solution(&tile, s, vectors, PART_ALL);
+        substitute(&tile, s, t, at, false);
+    store_solution(&tile, s, at);
 }
 
-INLINE void solve_tile_of_width(micro_system s, int vectors, bool forward) {
-    // Whole tiles get code of their own, with no masks and no tests.
-    if (s.cols.count == LANES && s.rows.count == (int64_t)vectors * LANES) {
-        s.cols.count = LANES;
-        s.rows.count = (int64_t)vectors * LANES;
-        solve_tile(&s, vectors, forward);
-    } else {
-        solve_tile(&s, vectors, forward);
-    }
-}
-
-static __attribute__((noinline)) void micro_solve(const micro_system *s, bool forward) {
-    if (s->rows.count > 2 * (int64_t)LANES)
-        solve_tile_of_width(*s, 3, forward);
-    else if (s->rows.count > LANES)
-        solve_tile_of_width(*s, 2, forward);
+// The common case, with everything constant: a whole tile, forward, T packed.
+static NOINLINE void solve_common(const panel_system *s, int64_t i, int64_t j) {
+    const range rows = {i, REGISTER_ROWS};
+    const range cols = {j, LANES};
+    if (s->b.transposed)
+        solve_tile(s, known_packed(s->t), (tile_place){VECTORS, rows, cols, true, PART_ALL}, true);
     else
-        solve_tile_of_width(*s, 1, forward);
+        solve_tile(s, known_packed(s->t), (tile_place){VECTORS, rows, cols, false, PART_ALL}, true);
 }
 
-INLINE range next_rows(int64_t first, int64_t end) {
-    return (range){first, min64((int64_t)vectors_for(end - first) * LANES, end - first)};
+INLINE void solve_of_height(const panel_system *s, int vectors, range rows, range cols) {
+    const range whole_rows = {rows.first, (int64_t)vectors * LANES};
+    const range whole_cols = {cols.first, LANES};
+    if (rows.count == whole_rows.count && cols.count == LANES)
+        solve_tile(s, s->t,
+                   (tile_place){vectors, whole_rows, whole_cols, s->b.transposed, PART_ALL},
+                   s->forward);
+    else
+        solve_tile(s, s->t, (tile_place){vectors, rows, cols, s->b.transposed, PART_ALL},
+                   s->forward);
+}
+
+static NOINLINE void solve_general(const panel_system *s, range rows, range cols) {
+    if (rows.count > 2 * (int64_t)LANES)
+        solve_of_height(s, 3, rows, cols);
+    else if (rows.count > LANES)
+        solve_of_height(s, 2, rows, cols);
+    else
+        solve_of_height(s, 1, rows, cols);
+}
+
+INLINE void micro_solve(const panel_system *s, range rows, range cols) {
+    if (rows.count == REGISTER_ROWS && cols.count == LANES && s->forward && s->t.lane == 1 &&
+        s->t.step == LANES)
+        solve_common(s, rows.first, cols.first);
+    else
+        solve_general(s, rows, cols);
 }
 
 static bool invert_diagonal(const triangular_system *s, scalar *reciprocal) {
@@ -126,104 +148,114 @@ static bool invert_diagonal(const triangular_system *s, scalar *reciprocal) {
 
 bool KERNEL(solve)(const triangular_system *s) {
     _Alignas(CACHE_LINE) scalar stack[STACK_SCALARS];
-    scalar reciprocal[MAX_SOLVE_ORDER];
+    scalar reciprocal[MAX_ORDER];
     const int64_t n = s->t.view.rows;
-    const bool forward = s->part == PART_LOWER;
     const bool has_slab = s->x.packed.slab != NULL;
-    if (n > (has_slab ? MAX_SOLVE_ORDER : DEPTH) || !invert_diagonal(s, reciprocal))
+    if (n > (has_slab ? MAX_ORDER : DEPTH) || !invert_diagonal(s, reciprocal))
         return false;
 
     const panels x = packed_panels(has_slab ? s->x.packed : (packing){(char *)stack, n, 0});
     const int64_t last = (n - 1) / LANES * LANES;
     for (range rows = {0, 0}; rows.first < s->x.view.rows; rows.first += rows.count) {
         rows = next_rows(rows.first, s->x.view.rows);
-        matrix strip = submatrix(s->x.view, rows, whole(n));
-        micro_system tile = {.b = &strip,
-                             .x = panels_from(x, has_slab ? rows.first : 0, 0),
-                             .t = panels_of(&s->t),
-                             .reciprocal = reciprocal,
-                             .rows = whole(rows.count),
-                             .alpha = s->alpha};
+        const panel_system strip = {submatrix(s->x.view, rows, whole(n)),
+                                    panels_from(x, has_slab ? rows.first : 0, 0),
+                                    panels_of(&s->t),
+                                    reciprocal,
+                                    s->alpha,
+                                    s->part == PART_LOWER};
         for (int64_t step = 0; step <= last; step += LANES) {
-            int64_t j = forward ? step : last - step;
-            int64_t end = min64(j + LANES, n);
-            tile.cols = (range){j, end - j};
-            tile.solved = forward ? whole(j) : (range){end, n - end};
-            micro_solve(&tile, forward);
+            int64_t j = strip.forward ? step : last - step;
+            micro_solve(&strip, whole(rows.count), (range){j, min64(LANES, n - j)});
         }
     }
     return true;
 }
 
+// Eliminates column j of a diagonal square from its later columns, before column j is scaled:
+// a(:,l) -= a(:,j) / pivot * a(l,j). The product is rounded, so that the pivot of an exactly
+// singular matrix comes out as zero as often as in the classical form.
+INLINE void eliminate(vec top[LANES], int j, scalar pivot) {
+    vec column = top[j];
+    if (__builtin_expect(pivot < DBL_MIN, false)) { // the quotient could overflow
+        column *= 0x1p100;
+        pivot *= 0x1p200;
+    }
+    const vec quotient = column / pivot;
+    UNROLL
+    for (int l = j + 1; l < LANES; l++)
+        top[l] -= quotient * column[l];
+}
+
 // Factors the top square of the tile and solves the others with it. Returns the number of good
-// pivots. The pivots form one chain of square roots and divisions, which bounds the speed of a
-// small matrix; so each is computed from scalars, ahead of the vector that holds it.
-INLINE int factor_columns(register_tile *tile, int vectors, int64_t cols, scalar *reciprocal) {
+// pivots. Each pivot waits for the last, which bounds the speed of a small matrix; eliminating as
+// in L D L^T takes the square roots off that chain.
+INLINE int factor_columns(register_tile *tile, tile_place at, scalar *reciprocal) {
     vec *top = tile->x[0];
-    scalar pivot = top[0][0];
     UNROLL
     for (int j = 0; j < LANES; j++) {
-        if (j >= cols || !(pivot > 0))
+        const scalar pivot = top[j][j];
+        if (j >= at.cols.count || !(pivot > 0))
             return j;
-        scalar root = square_root(pivot);
-        scalar inverse = 1 / root;
-        reciprocal[j] = inverse;
+        eliminate(top, j, pivot);
+        const scalar root = square_root(pivot);
+        reciprocal[j] = 1 / root;
+        UNROLL
+        for (int v = 0; v < at.vectors; v++)
+            tile->x[v][j] *= reciprocal[j];
         UNROLL
         for (int l = j + 1; l < LANES; l++) {
-            scalar entry = top[j][l] * inverse;
-            if (l == j + 1)
-                pivot = fma(-entry, entry, top[l][l]);
             UNROLL
-            for (int v = 0; v < vectors; v++)
-                tile->x[v][l] =
-                    vec_fnmadd(tile->x[v][j] * inverse, vec_splat(entry), tile->x[v][l]);
+            for (int v = 1; v < at.vectors; v++)
+                tile->x[v][l] = vec_fnmadd(tile->x[v][j], vec_splat(top[j][l]), tile->x[v][l]);
         }
-        UNROLL
-        for (int v = 0; v < vectors; v++)
-            tile->x[v][j] *= inverse;
         top[j] = vec_select(lanes_between(j + 1, LANES), top[j], vec_splat(root));
     }
     return LANES;
 }
 
-INLINE int factor_tile(micro_system s, int vectors, scalar *reciprocal) {
+INLINE int factor_tile(const panel_system *s, tile_place at) {
     register_tile tile;
-    s.alpha = 1;
-    s.t = (panels){s.x.data, s.x.panel, 1, LANES};
-    load_residual(&tile, &s, vectors, PART_LOWER);
-    int good = factor_columns(&tile, vectors, s.cols.count, reciprocal + s.cols.first);
-    store_solution(&tile, &s, vectors, PART_LOWER);
+    load_residual(&tile, s, known_packed(s->x), at, whole(at.cols.first));
+    int good = factor_columns(&tile, at, s->reciprocal + at.cols.first);
+    store_solution(&tile, s, at);
     return good;
 }
 
-static __attribute__((noinline)) int micro_factor(const micro_system *s, scalar *reciprocal) {
-    if (s->rows.count > 2 * (int64_t)LANES)
-        return factor_tile(*s, 3, reciprocal);
-    if (s->rows.count > LANES)
-        return factor_tile(*s, 2, reciprocal);
-    return factor_tile(*s, 1, reciprocal);
+INLINE int factor_of_height(const panel_system *s, int vectors, range rows) {
+    const range whole_rows = {rows.first, (int64_t)vectors * LANES};
+    const range cols = {rows.first, vectors > 1 ? LANES : rows.count};
+    if (rows.count != whole_rows.count)
+        return factor_tile(s, (tile_place){vectors, rows, cols, s->b.transposed, PART_LOWER});
+    return factor_tile(
+        s, (tile_place){vectors, whole_rows, {rows.first, LANES}, s->b.transposed, PART_LOWER});
+}
+
+static NOINLINE int micro_factor(const panel_system *s, range rows) {
+    if (rows.count > 2 * (int64_t)LANES)
+        return factor_of_height(s, 3, rows);
+    return rows.count > LANES ? factor_of_height(s, 2, rows) : factor_of_height(s, 1, rows);
 }
 
 int64_t KERNEL(factor)(const operand *a) {
     _Alignas(CACHE_LINE) scalar stack[STACK_SCALARS];
-    scalar reciprocal[MAX_SOLVE_ORDER];
+    scalar reciprocal[MAX_ORDER];
     const int64_t n = a->view.rows;
     const bool has_slab = a->packed.slab != NULL;
-    if (has_slab ? n > MAX_SOLVE_ORDER : ceil_div(n, LANES) * panel_stride(n) > STACK_SCALARS)
+    if (has_slab ? n > MAX_ORDER : ceil_div(n, LANES) * panel_stride(n) > STACK_SCALARS)
         return DECLINED;
 
     const panels l = packed_panels(has_slab ? a->packed : (packing){(char *)stack, n, 0});
-    micro_system tile = {.b = &a->view, .x = l, .t = l, .reciprocal = reciprocal, .alpha = 1};
+    const panel_system s = {a->view, l, l, reciprocal, 1, true};
     for (int64_t j = 0; j < n; j += LANES) {
-        tile.cols = (range){j, min64(LANES, n - j)};
-        tile.solved = whole(j);
-        tile.rows = next_rows(j, n);
-        int good = micro_factor(&tile, reciprocal);
-        if (good < tile.cols.count)
+        const range cols = {j, min64(LANES, n - j)};
+        range rows = next_rows(j, n);
+        int good = micro_factor(&s, rows);
+        if (good < cols.count)
             return j + good + 1;
-        for (int64_t i = j + tile.rows.count; i < n; i += tile.rows.count) {
-            tile.rows = next_rows(i, n);
-            micro_solve(&tile, true);
+        while (rows.first + rows.count < n) {
+            rows = next_rows(rows.first + rows.count, n);
+            micro_solve(&s, rows, cols);
         }
     }
     return 0;

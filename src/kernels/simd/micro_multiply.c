@@ -1,0 +1,160 @@
+// The micro-kernels of the product. Every entry is one chain of FMAs along the depth, so its bits
+// do not depend on the register tile it falls in, nor on what was packed.
+#include "kernels/simd/micro_multiply.h"
+
+// A tile that the diagonal crosses, or a padded one that the last row does.
+static void update_cut_tile(const micro_product *p, scalar *c, const register_tile *sum) {
+    const int64_t last = (p->rows - 1) / LANES;
+    for (int64_t v = 0; v <= last; v++) {
+        const bool on_diagonal = v == (p->part == PART_LOWER ? 0 : last);
+        const square s = {.rows = min64(LANES, p->rows - v * LANES),
+                          .part = on_diagonal ? p->part : PART_ALL};
+        for (int j = 0; j < p->cols; j++) {
+            scalar *column = c + v * LANES + j * p->ldc;
+            if (s.rows == LANES && s.part == PART_ALL)
+                update_vector(column, sum->x[v][j], p->alpha, p->beta);
+            else
+                update_lanes(column, lanes_in_column(s, j), sum->x[v][j], p->alpha, p->beta);
+        }
+    }
+}
+
+INLINE lane_mask last_lanes(const micro_product *p, tile_shape shape) {
+    return lanes_between(0, shape.ragged ? p->rows % LANES : LANES);
+}
+
+INLINE void update_columns(const micro_product *p, scalar *c, const register_tile *sum,
+                           tile_shape shape, scalar beta) {
+    const lane_mask last = last_lanes(p, shape);
+    const scalar alpha = p->alpha;
+    const int64_t cols = p->cols;
+    const int64_t ldc = p->ldc;
+    UNROLL
+    for (int j = 0; j < shape.cols; j++, c += ldc) {
+        if (j >= cols)
+            break;
+        UNROLL
+        for (int64_t v = 0; v < shape.vectors; v++) {
+            if (shape.ragged && v == shape.vectors - 1)
+                update_lanes(c + v * LANES, last, sum->x[v][j], alpha, beta);
+            else
+                update_vector(c + v * LANES, sum->x[v][j], alpha, beta);
+        }
+    }
+}
+
+// C = alpha sum + beta C. The constant betas let the compiler drop the work they do not need.
+INLINE void update_tile(const micro_product *p, scalar *c, const register_tile *sum,
+                        tile_shape shape) {
+    if (p->part != PART_ALL || (!shape.ragged && p->rows % LANES != 0)) {
+        register_tile spilled;
+        UNROLL
+        for (int v = 0; v < shape.vectors; v++) {
+            UNROLL
+            for (int j = 0; j < shape.cols; j++)
+                spilled.x[v][j] = sum->x[v][j];
+        }
+        update_cut_tile(p, c, &spilled);
+    } else if (p->beta == 1) {
+        update_columns(p, c, sum, shape, 1);
+    } else if (p->beta == 0) {
+        update_columns(p, c, sum, shape, 0);
+    } else {
+        update_columns(p, c, sum, shape, p->beta);
+    }
+}
+
+INLINE void prefetch_next(prefetch_stream *stream) {
+    UNROLL
+    for (int line = 0; line < PREFETCH_LINES; line++, stream->next += stream->stride)
+        __builtin_prefetch(stream->next, 0, 2);
+}
+
+INLINE void prefetch_column(const scalar *c, int vectors) {
+    UNROLL
+    for (int i = 0; i < vectors * LANES; i += LINE_SCALARS)
+        __builtin_prefetch(c + i);
+    __builtin_prefetch(c + (int64_t)vectors * LANES - 1);
+}
+
+// Both factors are packed, so their strides are constants and their edges are padded. The tile of
+// C comes in a column at a time, and what the next tiles need a few lines at a time.
+INLINE void multiply_deep(micro_product *p, int vectors) {
+    const tile_shape shape = {vectors, LANES, false};
+    const lane_offsets b_rows = offsets_for(LANES, 1);
+    prefetch_stream ahead_a = p->ahead_a;
+    prefetch_stream ahead_b = p->ahead_b;
+    for (int64_t i = 0; i < p->tiles * p->rows; i += p->rows) {
+        const panels a = panels_from(known_packed(p->a), i, 0);
+        register_tile sum;
+        clear(&sum);
+        for (int64_t l = 0, j = 0; l < p->depth; l += PREFETCH_STEPS, j++) {
+            if (j < LANES)
+                prefetch_column(p->c + i + j * p->ldc, vectors);
+            prefetch_next(&ahead_a);
+            prefetch_next(&ahead_b);
+            add_product(&sum, shape, panels_from(a, 0, l), panels_from(known_packed(p->b), 0, l),
+                        &b_rows, min64(PREFETCH_STEPS, p->depth - l), last_lanes(p, shape));
+        }
+        update_tile(p, p->c + i, &sum, shape);
+    }
+    p->ahead_a = ahead_a;
+    p->ahead_b = ahead_b;
+}
+
+// A has unit stride down its columns; B has any strides.
+INLINE void multiply_strided(const micro_product *p, tile_shape shape) {
+    const lane_offsets b_rows = offsets_for(p->cols, p->b.lane);
+    for (int64_t i = 0; i < p->tiles * p->rows; i += p->rows) {
+        register_tile sum;
+        clear(&sum);
+        if (p->tiles > 2 && p->depth >= PREFETCH_STEPS) {
+            UNROLL
+            for (int j = 0; j < shape.cols; j++)
+                prefetch_column(p->c + i + 2 * (int64_t)REGISTER_ROWS + j * p->ldc, shape.vectors);
+        }
+        add_product(&sum, shape, panels_from(p->a, i, 0), p->b, &b_rows, p->depth,
+                    last_lanes(p, shape));
+        update_tile(p, p->c + i, &sum, shape);
+    }
+}
+
+static NOINLINE void micro_deep(micro_product *p) {
+    if (p->rows > 2 * (int64_t)LANES)
+        multiply_deep(p, 3);
+    else if (p->rows > LANES)
+        multiply_deep(p, 2);
+    else
+        multiply_deep(p, 1);
+}
+
+INLINE void multiply_strided_of(const micro_product *p, int cols, bool ragged) {
+    if (p->rows > 2 * (int64_t)LANES)
+        multiply_strided(p, (tile_shape){3, cols, ragged});
+    else if (p->rows > LANES)
+        multiply_strided(p, (tile_shape){2, cols, ragged});
+    else
+        multiply_strided(p, (tile_shape){1, cols, ragged});
+}
+
+static NOINLINE void micro_strided(const micro_product *p) {
+    multiply_strided_of(p, LANES, false);
+}
+
+static NOINLINE void micro_edge(const micro_product *p) {
+    if (p->cols > LANES / 2)
+        multiply_strided_of(p, LANES, true);
+    else if (p->rows % LANES != 0)
+        multiply_strided_of(p, LANES / 2, true);
+    else
+        multiply_strided_of(p, LANES / 2, false);
+}
+
+void KERNEL(micro_multiply)(micro_product *p) {
+    if (p->deep)
+        micro_deep(p);
+    else if (p->cols > LANES / 2 && p->rows % LANES == 0)
+        micro_strided(p);
+    else
+        micro_edge(p);
+}

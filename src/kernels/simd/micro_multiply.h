@@ -1,0 +1,28 @@
+// C = alpha A B^T + beta C on register tiles.
+#ifndef KERNELS_SIMD_MICRO_MULTIPLY_H
+#define KERNELS_SIMD_MICRO_MULTIPLY_H
+
+#include "kernels/simd/simd.h"
+
+// A deep product stops every so many steps to prefetch so many lines of each stream into L2.
+enum { PREFETCH_STEPS = 16, PREFETCH_LINES = LANES / 2 };
+
+typedef struct {
+    const char *next;
+    int64_t stride;
+} prefetch_stream;
+
+// `tiles` register tiles of rows x cols, one below the other.
+typedef struct {
+    panels a, b;
+    scalar *c;
+    int64_t ldc, tiles, rows, cols, depth;
+    scalar alpha, beta;
+    matrix_part part; // the diagonal crosses the first vector (lower) or the last (upper)
+    bool deep;        // both factors are packed, and there is time to prefetch
+    prefetch_stream ahead_a, ahead_b;
+} micro_product;
+
+void KERNEL(micro_multiply)(micro_product *p);
+
+#endif

@@ -1,0 +1,135 @@
+// The inner loops of thin products and solves: a large A against at most THIN_WIDTH vectors. They
+// read A once, along memory, and copy none of it. `width` is always a constant.
+#ifndef KERNELS_SIMD_THIN_H
+#define KERNELS_SIMD_THIN_H
+
+#include "kernels/simd/simd.h"
+
+// How many columns or rows of A are read side by side, at most.
+enum { STREAMS = 8 };
+
+// Vector j starts at data + j * ld.
+typedef struct {
+    scalar *data;
+    int64_t ld;
+} vectors;
+
+INLINE vectors vectors_from(vectors v, int64_t i) {
+    return (vectors){v.data + i, v.ld};
+}
+
+INLINE void clear_vectors(vectors v, int width) {
+    for (int64_t q = 0; q < width * v.ld; q += LANES)
+        vec_store(v.data + q, vec_splat(0));
+}
+
+INLINE vec load_some(const scalar *from, int64_t lanes) {
+    return lanes == LANES ? vec_load(from) : vec_load_lanes(from, lanes_between(0, lanes));
+}
+
+// ---- A runs down its columns: add them up, a few at a time. ----
+
+typedef struct {
+    int width, columns;
+    vec b[THIN_WIDTH][STREAMS];
+} column_weights;
+
+INLINE void add_weighted(vectors sum, const scalar *a, int64_t lda, const column_weights *weights,
+                         int64_t rows) {
+    vec s[THIN_WIDTH];
+    UNROLL
+    for (int j = 0; j < weights->width; j++)
+        s[j] = vec_load(sum.data + j * sum.ld);
+    UNROLL
+    for (int l = 0; l < weights->columns; l++) {
+        vec x = load_some(a + l * lda, rows);
+        UNROLL
+        for (int j = 0; j < weights->width; j++)
+            s[j] = vec_fmadd(x, weights->b[j][l], s[j]);
+    }
+    UNROLL
+    for (int j = 0; j < weights->width; j++)
+        vec_store(sum.data + j * sum.ld, s[j]);
+}
+
+INLINE void add_column_group(vectors sum, const matrix *a, panels b, int64_t first, int columns,
+                             int width) {
+    const int64_t lda = a->ld;
+    const int64_t rows = a->rows;
+    const scalar *from = (const scalar *)a->data + first * lda;
+    column_weights weights;
+    weights.width = width;
+    weights.columns = columns;
+    UNROLL
+    for (int j = 0; j < width; j++) {
+        UNROLL
+        for (int l = 0; l < columns; l++)
+            weights.b[j][l] = vec_splat(b.data[j * b.lane + (first + l) * b.step]);
+    }
+    int64_t i = 0;
+    for (; i + LANES <= rows; i += LANES)
+        add_weighted(vectors_from(sum, i), from + i, lda, &weights, LANES);
+    if (i < rows)
+        add_weighted(vectors_from(sum, i), from + i, lda, &weights, rows - i);
+}
+
+// sum += A B^T. The sums have room for whole vectors.
+INLINE void add_columns(vectors sum, matrix a, panels b, int width) {
+    const int columns = width == 1 ? STREAMS : STREAMS / 2;
+    int64_t l = 0;
+    for (; l + columns <= a.cols; l += columns)
+        add_column_group(sum, &a, b, l, columns, width);
+    for (; l < a.cols; l++)
+        add_column_group(sum, &a, b, l, 1, width);
+}
+
+// ---- A runs along its rows: dot products, a few rows at a time. ----
+
+typedef struct {
+    int width, rows;
+    const scalar *a[STREAMS];
+    vec sum[THIN_WIDTH][STREAMS];
+} dot_products;
+
+INLINE void add_dots(dot_products *dots, vectors b, int64_t l, int64_t lanes) {
+    vec y[THIN_WIDTH];
+    UNROLL
+    for (int j = 0; j < dots->width; j++)
+        y[j] = load_some(b.data + j * b.ld + l, lanes);
+    UNROLL
+    for (int r = 0; r < dots->rows; r++) {
+        vec x = load_some(dots->a[r] + l, lanes);
+        UNROLL
+        for (int j = 0; j < dots->width; j++)
+            dots->sum[j][r] = vec_fmadd(x, y[j], dots->sum[j][r]);
+    }
+}
+
+// sum = A B^T. The sums have room for a multiple of STREAMS rows.
+INLINE void dot_rows(vectors sum, matrix a, vectors b, int width) {
+    dot_products dots;
+    dots.width = width;
+    dots.rows = width == 1 ? STREAMS : width == 2 ? STREAMS / 2 : STREAMS / 4;
+    for (int64_t i = 0; i < a.rows; i += dots.rows) {
+        UNROLL
+        for (int r = 0; r < dots.rows; r++) {
+            dots.a[r] = (const scalar *)a.data + min64(i + r, a.rows - 1) * a.ld;
+            UNROLL
+            for (int j = 0; j < width; j++)
+                dots.sum[j][r] = vec_splat(0);
+        }
+        int64_t l = 0;
+        for (; l + LANES <= a.cols; l += LANES)
+            add_dots(&dots, b, l, LANES);
+        if (l < a.cols)
+            add_dots(&dots, b, l, a.cols - l);
+        UNROLL
+        for (int r = 0; r < dots.rows; r++) {
+            UNROLL
+            for (int j = 0; j < width; j++)
+                sum.data[i + r + j * sum.ld] = vec_sum(dots.sum[j][r]);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,78 @@
+// Products with at most THIN_WIDTH columns.
+#include "kernels/simd/thin.h"
+
+// The sums of one pass over A, and a copy of B, stay in L1.
+enum { SUM_SCALARS = 4096, DOT_ROWS = 256, DOT_DEPTH = 1024 };
+
+// C(rows, :) = alpha sum + beta C(rows, :)
+static void update_rows(const product *p, range rows, vectors sum, scalar beta) {
+    const int64_t stride = row_stride(&p->c);
+    const scalar alpha = p->alpha;
+    for (int64_t j = 0; j < p->c.cols; j++) {
+        const range part = rows_in_part(p->part, p->c.rows, (range){j, 1});
+        const int64_t end = min64(rows.count, part.first + part.count - rows.first);
+        const scalar *s = sum.data + j * sum.ld;
+        scalar *c = (scalar *)p->c.data + rows.first * stride + j * col_stride(&p->c);
+        int64_t i = max64(part.first - rows.first, 0);
+        for (; stride == 1 && i + LANES <= end; i += LANES)
+            update_vector(c + i, vec_load(s + i), alpha, beta);
+        for (; i < end; i++)
+            c[i * stride] = beta == 0 ? alpha * s[i] : fma(alpha, s[i], beta * c[i * stride]);
+    }
+}
+
+INLINE void multiply_by_columns(const product *p, scalar *stack, int width) {
+    const int64_t height = (int64_t)SUM_SCALARS / width / LANES * LANES;
+    for (int64_t i = 0; i < p->c.rows; i += height) {
+        const range rows = {i, min64(height, p->c.rows - i)};
+        const vectors sum = {stack, round_up(rows.count, LANES)};
+        clear_vectors(sum, width);
+        add_columns(sum, submatrix(p->a.view, rows, whole(p->a.view.cols)), panels_of(&p->b),
+                    width);
+        update_rows(p, rows, sum, p->beta);
+    }
+}
+
+// The rows of B with unit stride: B itself, or a copy in `spare`.
+static vectors rows_of(matrix b, scalar *spare) {
+    scalar *data = (scalar *)b.data;
+    if (col_stride(&b) == 1)
+        return (vectors){data, row_stride(&b)};
+    for (int64_t l = 0; l < b.cols; l++)
+        for (int64_t j = 0; j < b.rows; j++)
+            spare[j * b.cols + l] = data[j + l * b.ld];
+    return (vectors){spare, b.cols};
+}
+
+INLINE void multiply_by_dots(const product *p, scalar *stack, int width) {
+    const vectors sum = {stack, DOT_ROWS};
+    for (int64_t l = 0; l < p->a.view.cols; l += DOT_DEPTH) {
+        const range cols = {l, min64(DOT_DEPTH, p->a.view.cols - l)};
+        const vectors b = rows_of(submatrix(p->b.view, whole(width), cols), stack + width * sum.ld);
+        for (int64_t i = 0; i < p->c.rows; i += DOT_ROWS) {
+            const range rows = {i, min64(DOT_ROWS, p->c.rows - i)};
+            dot_rows(sum, submatrix(p->a.view, rows, cols), b, width);
+            update_rows(p, rows, sum, l == 0 ? p->beta : 1);
+        }
+    }
+}
+
+INLINE void multiply_of_width(const product *p, scalar *stack, int width) {
+    if (p->a.view.transposed)
+        multiply_by_dots(p, stack, width);
+    else
+        multiply_by_columns(p, stack, width);
+}
+
+void KERNEL(multiply_thin)(const product *p) {
+    _Alignas(CACHE_LINE) scalar stack[STACK_SCALARS];
+    _Static_assert(THIN_WIDTH * (DOT_ROWS + DOT_DEPTH) <= STACK_SCALARS, "sums and B must fit");
+    if (p->c.cols == 1)
+        multiply_of_width(p, stack, 1);
+    else if (p->c.cols == 2)
+        multiply_of_width(p, stack, 2);
+    else if (p->c.cols == 3)
+        multiply_of_width(p, stack, 3);
+    else
+        multiply_of_width(p, stack, THIN_WIDTH);
+}

@@ -1,0 +1,85 @@
+// X T^T = alpha B for at most THIN_WIDTH rows of X: substitution in blocks of STREAMS unknowns.
+// It is left- or right-looking, whichever reads T along memory.
+#include "kernels/simd/thin.h"
+
+enum { MAX_ORDER = 768, SPARE = 2 * STREAMS };
+
+// Solves for the unknowns in `block`, given what the others add up to.
+INLINE void substitute(const triangular_system *s, vectors x, vectors sum, range block,
+                       bool forward, int width) {
+    const panels t = panels_of(&s->t);
+    const panels b = panels_of(&s->x);
+    const scalar *corner = t.data + block.first * (t.lane + t.step);
+    const scalar alpha = s->alpha;
+    const bool unit = s->unit_diagonal;
+    for (int r = 0; r < width; r++) {
+        scalar *row = b.data + r * b.lane + block.first * b.step;
+        scalar known[STREAMS] = {0};
+        UNROLL
+        for (int step = 0; step < STREAMS; step++) {
+            if (step >= block.count)
+                break;
+            const int64_t j = forward ? step : block.count - 1 - step;
+            const scalar pivot = unit ? 1 : corner[j * (t.lane + t.step)];
+            scalar rest = fma(alpha, row[j * b.step], -sum.data[r * sum.ld + block.first + j]);
+            UNROLL
+            for (int earlier = 0; earlier < step; earlier++) {
+                const int64_t l = forward ? earlier : block.count - 1 - earlier;
+                rest = fma(-corner[j * t.lane + l * t.step], known[earlier], rest);
+            }
+            known[step] = __builtin_expect(has_safe_reciprocal(pivot), true) ? rest * (1 / pivot)
+                                                                             : rest / pivot;
+            row[j * b.step] = x.data[r * x.ld + block.first + j] = known[step];
+        }
+    }
+}
+
+static void substitute_block(const triangular_system *s, vectors x, vectors sum, range block) {
+    const int width = (int)s->x.view.rows;
+    if (block.count < STREAMS)
+        substitute(s, x, sum, block, s->part == PART_LOWER, width);
+    else if (s->part == PART_LOWER)
+        substitute(s, x, sum, (range){block.first, STREAMS}, true, width);
+    else
+        substitute(s, x, sum, (range){block.first, STREAMS}, false, width);
+}
+
+INLINE void solve_of_width(const triangular_system *s, scalar *stack, int width) {
+    const matrix t = s->t.view;
+    const bool forward = s->part == PART_LOWER;
+    const int64_t last = (t.rows - 1) / STREAMS * STREAMS;
+    const vectors sum = {stack, last + SPARE};
+    const vectors x = {stack + width * sum.ld, sum.ld};
+    clear_vectors(sum, width);
+    for (int64_t step = 0; step <= last; step += STREAMS) {
+        const int64_t j = forward ? step : last - step;
+        const range block = {j, min64(STREAMS, t.rows - j)};
+        const range above = whole(j);
+        const range below = {j + block.count, t.rows - j - block.count};
+        const range solved = forward ? above : below;
+        const range open = forward ? below : above;
+        if (t.transposed && solved.count > 0)
+            dot_rows(vectors_from(sum, j), submatrix(t, block, solved),
+                     vectors_from(x, solved.first), width);
+        substitute_block(s, x, sum, block);
+        if (!t.transposed && open.count > 0)
+            add_columns(vectors_from(sum, open.first), submatrix(t, open, block),
+                        (panels){.data = x.data + j, .lane = x.ld, .step = 1}, width);
+    }
+}
+
+bool KERNEL(solve_thin)(const triangular_system *s) {
+    _Alignas(CACHE_LINE) scalar stack[STACK_SCALARS];
+    _Static_assert(2 * THIN_WIDTH * (MAX_ORDER + SPARE) <= STACK_SCALARS, "sums and X must fit");
+    if (s->t.view.rows > MAX_ORDER)
+        return false;
+    if (s->x.view.rows == 1)
+        solve_of_width(s, stack, 1);
+    else if (s->x.view.rows == 2)
+        solve_of_width(s, stack, 2);
+    else if (s->x.view.rows == 3)
+        solve_of_width(s, stack, 3);
+    else
+        solve_of_width(s, stack, THIN_WIDTH);
+    return true;
+}
