@@ -60,9 +60,11 @@ help:
 # With `deps` among the goals, nothing is compiled before it is done, even under -j.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
+TEST_PACKAGES := libcmocka-dev libsimde-dev libopenblas0-serial libopenblas0-openmp g++ cmake
+
 deps:
 	@scripts/install-packages gcc libc6-dev binutils pkg-config libopenblas-dev liblapacke-dev \
-		$(if $(filter-out deps demo bench all install,$(MAKECMDGOALS)),libcmocka-dev libsimde-dev g++ cmake) \
+		$(if $(filter-out deps demo bench all install,$(MAKECMDGOALS)),$(TEST_PACKAGES)) \
 		$(if $(filter lint,$(MAKECMDGOALS)),clang-format clang-tidy)
 
 $(BUILD)/obj/%.o: %.c Makefile | $(AFTER_DEPS)

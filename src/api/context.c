@@ -19,8 +19,10 @@ static int parse_count(const char *text, int most, const char *stops) {
     return well_formed && count >= 0 && count <= most ? (int)count : -1;
 }
 
-static int automatic_threads(void) {
-    return (int)min64(available_cpus(), LIB_MAX_THREADS);
+// 0 is automatic; an error code is kept for the calls to return.
+static void set_threads(settings *s, int threads) {
+    s->cpus = available_cpus();
+    s->threads = threads != 0 ? threads : (int)min64(s->cpus, LIB_MAX_THREADS);
 }
 
 static int threads_from_environment(void) {
@@ -32,7 +34,7 @@ static int threads_from_environment(void) {
         return LIB_ERR_ENV_THREADS;
     if (!own && openmp)
         threads = parse_count(openmp, LIB_MAX_THREADS, ",");
-    return threads > 0 ? threads : automatic_threads();
+    return threads > 0 ? threads : 0;
 }
 
 static void read_environment(settings *s) {
@@ -44,7 +46,7 @@ static void read_environment(settings *s) {
     s->kernels = kernels;
     s->kernel_error = error == LIB_ERR_SETTING ? LIB_ERR_ENV_KERNEL : error;
     s->verbose = level < 0 ? LIB_ERR_ENV_VERBOSE : level;
-    s->threads = threads_from_environment();
+    set_threads(s, threads_from_environment());
     s->tile_size = 0;
     s->workspace_cap = SIZE_MAX;
 }
@@ -96,7 +98,7 @@ void lib_context_release(lib_context *ctx) {
 int lib_context_set_threads(lib_context *ctx, int threads) {
     if (threads < 0 || threads > LIB_MAX_THREADS)
         return LIB_ERR_SETTING;
-    resolve_context(ctx)->settings.threads = threads > 0 ? threads : automatic_threads();
+    set_threads(&resolve_context(ctx)->settings, threads);
     return 0;
 }
 

@@ -15,6 +15,7 @@ struct kernel_set;
 // kernels.
 typedef struct {
     _Atomic int threads, verbose;
+    _Atomic int cpus; // available when `threads` was set
     _Atomic int64_t tile_size;
     _Atomic size_t workspace_cap;
     const struct kernel_set *_Atomic kernels;

@@ -59,7 +59,8 @@ static size_t bytes_needed(pipeline *p, plan_request request) {
 // Cuts the request down until its plan fits. Whether to go lean is decided for one thread: a lean
 // plan may round differently, and that must not depend on the thread count.
 static size_t fit(pipeline *p, plan_request *request, size_t limit) {
-    plan_request alone = {1, request->tile_size, request->lean};
+    plan_request alone = *request;
+    alone.threads = 1;
     if (request->threads > 1 && bytes_needed(p, alone) > limit)
         request->lean = true;
     for (;;) {
@@ -103,7 +104,7 @@ int64_t execute_on_team(executor *self, pipeline *p) {
     const size_t cap = ctx->settings.workspace_cap;
     const double allowed = p->operand_bytes + SPARE_BYTES;
     const size_t limit = allowed < (double)cap ? (size_t)allowed : cap;
-    plan_request request = {e->threads, self->tile_size, false};
+    plan_request request = {e->threads, ctx->settings.cpus, self->tile_size, false};
     size_t bytes = fit(p, &request, limit);
 
     const int recruited =

@@ -47,6 +47,7 @@ static inline char *arena_take(arena *from, size_t bytes) {
 
 typedef struct {
     int threads;       // at most
+    int cpus;          // that they share
     int64_t tile_size; // 0: automatic
     bool lean;         // take nothing from the arena
 } plan_request;

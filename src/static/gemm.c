@@ -99,9 +99,8 @@ static void choose_grid(gemm_pipeline *p, int workers, int64_t most_rows, int64_
 }
 
 enum {
-    BAND_COLS = 3072,     // a worker's part of a packed band stays in the last-level cache
-    COL_UNIT = 8,         // a multiple of every panel
-    THIN_DEPTH = 1 << 20, // no cut is needed, but for a 32-bit BLAS
+    BAND_COLS = 3072, // a worker's part of a packed band stays in the last-level cache
+    COL_UNIT = 8,     // a multiple of every panel
 };
 
 // Cuts C evenly, into a multiple of the grid in both directions.
@@ -112,7 +111,7 @@ static void cut_automatically(gemm_pipeline *p, plan_request request) {
     const int64_t col_units = ceil_div(c->cols, COL_UNIT);
     choose_grid(p, workers_for(request, work_of(p->whole), INT64_MAX),
                 ceil_div(c->rows, kernels->register_rows), col_units);
-    p->depth = even_axis(k, ceil_div(k, c->cols <= THIN_WIDTH ? THIN_DEPTH : kernels->depth), 4);
+    p->depth = even_axis(k, ceil_div(k, c->cols <= THIN_WIDTH ? k : kernels->depth), 4);
 
     const int64_t height =
         c->cols <= THIN_WIDTH ? c->rows : cached_rows(kernels, largest_tile(&p->depth));
@@ -125,10 +124,15 @@ static void cut_automatically(gemm_pipeline *p, plan_request request) {
     p->cols = even_axis(c->cols, bands * p->band, COL_UNIT);
 }
 
-static void cut_uniformly(gemm_pipeline *p, plan_request request, int64_t size, int64_t depth) {
-    p->rows = uniform_axis(p->whole->c.rows, size);
-    p->cols = uniform_axis(p->whole->c.cols, p->whole->c.cols <= THIN_WIDTH ? THIN_WIDTH : size);
-    p->depth = uniform_axis(p->whole->a.view.cols, depth);
+// Cuts C without regard to the workers, in one band.
+static void cut_fixed(gemm_pipeline *p, plan_request request) {
+    const matrix *c = &p->whole->c;
+    const int64_t size = request.tile_size;
+    p->rows = size ? uniform_axis(c->rows, size) : axis_by_extent(c->kernels, c->rows);
+    p->cols = size && c->cols > THIN_WIDTH ? uniform_axis(c->cols, size)
+                                           : axis_by_extent(c->kernels, c->cols);
+    p->depth = uniform_axis(p->whole->a.view.cols,
+                            size ? min64(size, c->kernels->depth) : c->kernels->depth);
     p->band = p->cols.tiles;
     choose_grid(p, workers_for(request, work_of(p->whole), INT64_MAX), p->rows.tiles,
                 p->cols.tiles);
@@ -149,10 +153,8 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     gemm_pipeline *p = (gemm_pipeline *)base;
     const matrix *c = &p->whole->c;
     const kernel_table *kernels = c->kernels;
-    if (request.tile_size)
-        cut_uniformly(p, request, request.tile_size, min64(request.tile_size, kernels->depth));
-    else if (kernels->rounds_by_shape)
-        cut_uniformly(p, request, kernels->block_rows, kernels->depth);
+    if (request.tile_size || kernels->rounds_by_shape)
+        cut_fixed(p, request);
     else
         cut_automatically(p, request);
 

@@ -97,7 +97,9 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     const int64_t parts = request.lean ? 1 : split_k_parts(p->whole, request.tile_size);
     p->parts = even_axis(p->whole->a.view.cols, parts, request.tile_size ? 1 : 8);
     base->flags = parts;
-    base->workers = workers_for(request, work_of(p->whole), parts);
+    // The fewest workers that finish as soon.
+    base->workers =
+        (int)ceil_div(parts, ceil_div(parts, workers_for(request, work_of(p->whole), parts)));
 
     p->sum_bytes = (size_t)round_up(c->rows * c->cols * kernels->element_size, 64);
     p->sums = request.lean ? NULL : arena_take(memory, (size_t)parts * p->sum_bytes);

@@ -74,9 +74,10 @@ static int64_t run(const pipeline *base, worker *w) {
 // Tiles whose slice of A fits the cache, and at least five a worker.
 static axis automatic_tiles(const matrix *c, int64_t depth, int workers) {
     const kernel_table *kernels = c->kernels;
+    if (kernels->rounds_by_shape)
+        return axis_by_extent(kernels, c->rows);
     int64_t tiles = ceil_div(c->rows, cached_rows(kernels, depth));
-    while (!kernels->rounds_by_shape && workers > 1 &&
-           tiles * (tiles + 1) / 2 < 5 * (int64_t)workers)
+    while (workers > 1 && tiles * (tiles + 1) / 2 < 5 * (int64_t)workers)
         tiles++;
     return even_axis(c->rows, tiles, kernels->register_rows);
 }

@@ -43,10 +43,19 @@ const char *slab_of(const swept_matrix *a, int64_t i, int64_t j) {
 }
 
 // Starting and joining w workers costs time that grows with w, so the best w grows as the square
-// root of the work: two from SMALL_WORK on, 64 from about a Gflop.
+// root of the work: two from SMALL_WORK on, 64 from about a Gflop. Workers that must take turns on
+// a CPU gain nothing, and each needs enough work to hide the switches.
 int workers_for(plan_request request, double work, int64_t steps) {
+    const double repaid =
+        fmin(2 * sqrt(work / SMALL_WORK), fmax(request.cpus, work / (20 * SMALL_WORK)));
     int64_t workers = min64(request.threads, steps);
-    if (request.tile_size == 0)
-        workers = min64(workers, (int64_t)(2 * sqrt(work / SMALL_WORK)));
+    if (request.tile_size == 0 && repaid < (double)workers)
+        workers = (int64_t)repaid;
     return (int)max64(workers, 1);
+}
+
+axis axis_by_extent(const kernel_table *kernels, int64_t extent) {
+    const int64_t size = min64(max64(extent / 4, 128), kernels->block_rows);
+    return even_axis(extent, round_up(ceil_div(extent, size), extent > size ? 2 : 1),
+                     kernels->register_rows);
 }

@@ -22,6 +22,9 @@ static inline axis uniform_axis(int64_t extent, int64_t tile_size) {
     return even_axis(extent, INT64_MAX, min64(tile_size, extent));
 }
 
+// For kernels that round by shape, whose tiles must not follow the thread count.
+axis axis_by_extent(const kernel_table *kernels, int64_t extent);
+
 static inline int64_t largest_tile(const axis *x) {
     return min64(ceil_div(x->units, x->tiles) * x->unit, x->extent);
 }

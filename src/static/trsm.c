@@ -101,6 +101,16 @@ static int64_t automatic_tile_size(const trsm_pipeline *p) {
     return x->cols <= x->kernels->depth ? x->cols : 120;
 }
 
+// Tiles that fit the cache, in whole waves if there are rows enough.
+static axis automatic_rows(const matrix *x, plan_request request) {
+    const kernel_table *kernels = x->kernels;
+    if (kernels->rounds_by_shape)
+        return axis_by_extent(kernels, x->rows);
+    const int workers = workers_for(request, solve_work(x), INT64_MAX);
+    return even_axis(x->rows, round_up(ceil_div(x->rows, kernels->block_rows), workers),
+                     kernels->register_rows);
+}
+
 // A T of one tile is only ever read an entry at a time, which is nearly as fast where it lies.
 static bool packing_t_pays(const swept_matrix *x) {
     return x->view.rows >= (x->cols.tiles > 1 ? 48 : 512);
@@ -115,12 +125,8 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     cols.reversed = p->system->part == PART_UPPER;
     const int64_t span = max64(kernels->depth / cols.unit, 1);
 
-    int64_t sharers =
-        kernels->rounds_by_shape ? 1 : workers_for(request, solve_work(&x), INT64_MAX);
-    axis rows = request.tile_size
-                    ? uniform_axis(x.rows, request.tile_size)
-                    : even_axis(x.rows, round_up(ceil_div(x.rows, kernels->block_rows), sharers),
-                                kernels->register_rows);
+    const axis rows =
+        request.tile_size ? uniform_axis(x.rows, request.tile_size) : automatic_rows(&x, request);
     base->workers = workers_for(request, solve_work(&x), rows.tiles * cols.tiles);
 
     p->x = (swept_matrix){x, rows, cols, span, min64(base->workers, rows.tiles), {0}};

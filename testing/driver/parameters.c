@@ -44,11 +44,7 @@ enum { MOST_VALUES = 100000 };
 static bool append(const parameter *p, value_list *list, value v, failure *why) {
     if (list->count == MOST_VALUES)
         return refuse(why, "--%s: more than %d values", p->name, MOST_VALUES);
-    if ((list->count & (list->count - 1)) == 0) { // full at each power of two
-        list->values = reallocarray(list->values, 2 * list->count + 1, sizeof v);
-        if (!list->values)
-            die("out of memory");
-    }
+    list->values = room_for_one_more(list->values, list->count, sizeof v);
     v.given = true;
     list->values[list->count++] = v;
     return true;
@@ -114,4 +110,23 @@ bool parse_values(const parameter *p, const char *text, value_list *list, failur
     }
     free(copy);
     return parsed;
+}
+
+test_case default_case(void) {
+    test_case c = {0};
+    for (int id = 0; id < PARAMETERS; id++) {
+        value_list list = {0};
+        failure why;
+        if (parameters[id].fallback &&
+            parse_values(&parameters[id], parameters[id].fallback, &list, &why))
+            c.of[id] = list.values[0];
+        c.of[id].given = false;
+        free(list.values);
+    }
+    return c;
+}
+
+void complete_sizes(test_case *c) {
+    c->of[P_M].number = c->of[c->of[P_M].given ? P_M : P_N].number;
+    c->of[P_K].number = c->of[c->of[P_K].given ? P_K : P_N].number;
 }

@@ -68,6 +68,11 @@ typedef struct {
     value of[PARAMETERS];
 } test_case;
 
+test_case default_case(void);
+
+// Sets m and k to n, where they were not given.
+void complete_sizes(test_case *c);
+
 static inline int64_t size_of(const test_case *c, parameter_id id) {
     return (int64_t)c->of[id].number;
 }

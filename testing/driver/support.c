@@ -1,5 +1,6 @@
 #include "driver/support.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
@@ -35,8 +36,29 @@ void *allocate(size_t count, size_t size) {
     return memory;
 }
 
+// The array is full at each power of two.
+void *room_for_one_more(void *items, size_t count, size_t size) {
+    void *grown = (count & (count - 1)) == 0 ? reallocarray(items, 2 * count + 1, size) : items;
+    if (!grown)
+        die("out of memory");
+    return grown;
+}
+
 double physical_memory_bytes(void) {
     return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
+// A joined thread may stay listed for a moment.
+int threads_in_process(void) {
+    usleep(20000);
+    DIR *tasks = opendir("/proc/self/task");
+    int count = 0;
+    if (!tasks)
+        die("cannot list the threads");
+    for (const struct dirent *task = readdir(tasks); task; task = readdir(tasks))
+        count += task->d_name[0] != '.';
+    closedir(tasks);
+    return count;
 }
 
 uint64_t random_bits(uint64_t *state) {

@@ -24,7 +24,11 @@ bool refuse(failure *why, const char *format, ...) __attribute__((format(printf,
 // Zeroed; dies if there is none.
 void *allocate(size_t count, size_t size);
 
+// Grows an array of `count` items that has only ever grown this way; dies if it cannot.
+void *room_for_one_more(void *items, size_t count, size_t size);
+
 double physical_memory_bytes(void);
+int threads_in_process(void);
 
 // SplitMix64 (Steele, Lea and Flood).
 uint64_t random_bits(uint64_t *state);

@@ -19,20 +19,6 @@ typedef struct {
     double cases, done, failed;
 } sweep;
 
-static test_case default_case(void) {
-    test_case c = {0};
-    for (int id = 0; id < PARAMETERS; id++) {
-        value_list list = {0};
-        failure why;
-        if (parameters[id].fallback &&
-            parse_values(&parameters[id], parameters[id].fallback, &list, &why))
-            c.of[id] = list.values[0];
-        c.of[id].given = false;
-        free(list.values);
-    }
-    return c;
-}
-
 static dense read_file(const char *path) {
     FILE *file = fopen(path, "re");
     dense a;
@@ -125,8 +111,7 @@ static void show_progress(const sweep *s, const routine *r, const test_case *c) 
 }
 
 static void run_one(sweep *s, const routine *r, test_case c, const dense *file) {
-    c.of[P_M].number = c.of[c.of[P_M].given ? P_M : P_N].number;
-    c.of[P_K].number = c.of[c.of[P_K].given ? P_K : P_N].number;
+    complete_sizes(&c);
     if (file)
         take_sizes_from_file(r, &c, file);
     configure(s->ctx, &c);

@@ -1,0 +1,56 @@
+# The tests, the sanitizers and the linters. Included by the Makefile.
+
+UNIT := $(patsubst testing/unit/%.c,$(BUILD)/test/%,$(wildcard testing/unit/test_*.c))
+HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(DRIVER)
+EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/,test_accuracy test_numbers test_arrays))
+
+.PHONY: test test-programs emulated-programs sanitize lint lint-format lint-warnings format
+
+$(BUILD)/test/test_resources: WRAP := $(addprefix -Xlinker --wrap=,mmap aligned_alloc pthread_create flag_post)
+$(UNIT): $(BUILD)/test/%: $(BUILD)/obj/testing/unit/%.o $(HARNESS) $(CORE)
+	@mkdir -p $(@D)
+	@echo '  LD  $@'
+	@$(LINK) $^ $(WRAP) -lcmocka $(CHECK_LIBS) -o $@
+
+$(BUILD)/test/unload: $(call objects,testing/unit/unload.c testing/driver/support.c)
+	@mkdir -p $(@D)
+	@echo '  LD  $@'
+	@$(LINK) $^ $(CORE_LIBS) -o $@
+
+test-programs: all $(UNIT) $(BUILD)/test/unload
+
+# The AVX-512 kernels again, on portable intrinsics, so that any CPU with AVX2 tests their logic.
+emulated-programs: | $(AFTER_DEPS)
+	@$(if $(EMULATED),$(MAKE) --no-print-directory BUILD=$(BUILD)/emulated EMULATE_AVX512=1 $(EMULATED))
+
+test: test-programs emulated-programs
+	@testing/run $(BUILD) all
+
+sanitize: | $(AFTER_DEPS)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan test-programs \
+		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan test-programs SANITIZE=-fsanitize=thread
+	@testing/run $(BUILD)/asan sanitized
+	@testing/run $(BUILD)/tsan sanitized
+
+C_FILES := $(shell find include src testing timing docs -name '*.[ch]')
+PLAIN_SOURCES := $(filter-out $(SIMD_SOURCES),$(filter %.c,$(C_FILES)))
+TIDY := $(PLAIN_SOURCES:%=tidy/%) $(foreach isa,$(ISAS),$(SIMD_SOURCES:%=tidy-$(isa)/%))
+
+lint: lint-format lint-warnings $(TIDY)
+
+lint-format: | $(AFTER_DEPS)
+	clang-format --dry-run --Werror $(C_FILES)
+
+lint-warnings: | $(AFTER_DEPS)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror test-programs
+
+tidy/%: | $(AFTER_DEPS)
+	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
+tidy-avx2/%: | $(AFTER_DEPS)
+	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics $(ISA_FLAGS_avx2)
+tidy-avx512/%: | $(AFTER_DEPS)
+	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics $(ISA_FLAGS_avx512)
+
+format:
+	clang-format -i $(C_FILES)

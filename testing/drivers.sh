@@ -1,0 +1,79 @@
+# The drivers, as a user runs them. testing/run sets $build and $scratch.
+PATH=$build/bin:$PATH
+cd "$scratch"
+
+# exits STATUS PATTERN COMMAND...: the command ends so, and prints that.
+exits() {
+    local status=0
+    "${@:3}" >out 2>&1 || status=$?
+    cat out
+    [ $status = "$1" ]
+    grep -qE -- "$2" out
+}
+
+# column NAME: that column of the CSV on standard input.
+column() {
+    awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) c = i; next } { print $c }'
+}
+
+test_the_tester_sweeps_every_combination() {
+    exits 0 '^108 of 108 cases ok' tilelib-test dpotrf --n 1:300:37 --uplo L,U --threads 1,2,7 --nb 8,64
+    exits 0 '^48 of 48 cases ok' tilelib-test all --n=0,131 --family random,cond,graded,covariance
+}
+
+test_the_bits_column_agrees_across_threads() {
+    [ "$(tilelib-test dposv --n 600 --threads 1,2,3,7 --csv | column bits | uniq | wc -l)" = 1 ]
+    [ "$(tilelib-test dposv --n 60 --seed 1,2 --csv | column bits | uniq | wc -l)" = 2 ]
+}
+
+test_the_drivers_take_a_matrix_file() {
+    printf '%s\n' '%%MatrixMarket matrix array real symmetric' '2 2' 4 2 10 >'good one.mtx'
+    printf '%s\n' '%%MatrixMarket matrix array real symmetric' '2 2' 1 2 1 >indefinite.mtx
+    printf '%s\n' '%%MatrixMarket matrix array real general' '2 2' 4 1 2 9 >general.mtx
+    head -n 4 general.mtx >short.mtx
+    exits 0 '^6 of 6' tilelib-test all --matrix 'good one.mtx'
+    exits 0 '^1 of 1' tilelib-time dposv --matrix 'good one.mtx' --rounds 1
+    exits 0 '^1 of 1' tilelib-test dgemm --matrix general.mtx --n 5
+    exits 1 'info = 2: the matrix is not positive definite' tilelib-test dposv --matrix indefinite.mtx
+    exits 2 'needs a symmetric matrix' tilelib-test dposv --matrix general.mtx
+    exits 2 'short.mtx: line 4: the file ends' tilelib-test dposv --matrix short.mtx
+    exits 2 'No such file' tilelib-test dposv --matrix missing.mtx
+    exits 2 '--matrix sets --n' tilelib-test dposv --matrix 'good one.mtx' --n 3
+}
+
+test_bad_command_lines_say_why() {
+    exits 0 'Usage: tilelib-test' tilelib-test --help
+    exits 0 '--ref' tilelib-time --help
+    exits 2 'name a routine' tilelib-test
+    exits 2 "no routine is called 'dgetrf'" tilelib-test dgetrf
+    exits 2 'unknown option --size' tilelib-test dgemm --size 3
+    exits 2 '--n needs a value' tilelib-test dgemm --n
+    exits 2 'dgemm takes no --uplo' tilelib-test dgemm --uplo L
+    exits 2 'need about .* GB' tilelib-test dgemm --n 100000000
+    exits 2 '--kernel sse' tilelib-test dgemm --kernel sse
+    exits 2 'TILELIB_NUM_THREADS must be' env TILELIB_NUM_THREADS=many tilelib-test dgemm
+    exits 2 'TILELIB_VERBOSE must be' env TILELIB_VERBOSE=yes tilelib-test dgemm
+    exits 2 'cannot open shared object' tilelib-time dgemm --ref ./nothing.so
+    exits 2 'it has no dgemm_' tilelib-time dgemm --n 8 --ref libm.so.6
+}
+
+test_the_timer_times_a_reference_beside_us() {
+    tilelib-time all --n 40 --rounds 1 --ref libopenblas.so.0 --csv >times.csv
+    [ "$(column routine <times.csv | xargs)" = 'dgemm dsyrk dtrsm dpotrf dpotrs dposv' ]
+    [ "$(column ref <times.csv | grep -c OpenBLAS)" = 6 ]
+    for name in n seconds gflops ratio; do
+        [ "$(column $name <times.csv | awk '$1 > 0' | wc -l)" = 6 ]
+    done
+}
+
+test_progress_shows_only_on_a_terminal() {
+    script -qec 'tilelib-time dpotrf --n 8,9 --rounds 1' /dev/null </dev/null >terminal
+    grep -qF '[2/2] dpotrf n=9' terminal
+    [ -z "$(tilelib-time dpotrf --n 8 --rounds 1 2>&1 >/dev/null)" ]
+}
+
+test_verbose_prints_a_line_a_call() {
+    exits 0 '^tilelib: dposv U n=90 nrhs=1 kernel=[a-z0-9]+ threads=2 info=0 seconds=[0-9]' \
+        env TILELIB_VERBOSE=1 tilelib-test dposv --n 90 --uplo U --nb 16 --threads 2
+    [ "$(grep -c ^tilelib: out)" = 1 ]
+}

@@ -1,0 +1,61 @@
+# The libraries as a user links and loads them. testing/run sets $build and $scratch.
+checkout=$PWD
+prefix=$scratch/prefix
+export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+cd "$scratch"
+
+install_a_copy() {
+    MAKEFLAGS='' make -s -C "$checkout" -o all install BUILD="$build" PREFIX="$prefix"
+    cp -r "$checkout/docs/examples" .
+}
+
+examples_are_right() {
+    [ "$("$1/solve")" = 'success: x = (1, 2)' ]
+    [ "$("$1/context")" = 'success: log det = 1386.294' ] # 1000 log 4
+}
+
+# shellcheck disable=SC2046 # pkg-config prints several words
+test_examples_build_as_c_and_cpp_with_pkg_config() {
+    install_a_copy
+    for compiler in 'cc -std=c99' 'c++ -std=c++11 -x c++'; do
+        for example in solve context; do
+            $compiler -Wall -Wextra -Wpedantic -Werror examples/$example.c -o $example \
+                $(pkg-config --cflags --libs tilelib) -lm
+        done
+        examples_are_right .
+    done
+    ldd solve | grep -F "libtilelib.so.0 => $prefix/lib"
+    "$prefix/bin/tilelib-test" dpotrf --n 50
+}
+
+test_examples_build_with_cmake() {
+    install_a_copy
+    cmake -S examples -B cmake-build -DCMAKE_PREFIX_PATH="$prefix"
+    MAKEFLAGS='' cmake --build cmake-build
+    examples_are_right cmake-build
+}
+
+test_only_lib_symbols_are_exported() {
+    nm -gD --defined-only "$build/lib/libtilelib.so" >symbols
+    nm -g --defined-only "$build/lib/libtilelib.a" >>symbols
+    [ "$(grep -c ' T lib_dpotrf$' symbols)" = 2 ]
+    [ -z "$(awk 'NF == 3 && $3 !~ /^lib_/' symbols)" ]
+}
+
+test_the_library_unloads_cleanly() {
+    for kernel in avx512 avx2 openblas; do
+        if "$build/bin/tilelib-test" dpotrf --n 1 --kernel $kernel; then
+            TILELIB_KERNEL=$kernel TILELIB_NUM_THREADS=3 "$build/test/unload" "$build/lib/libtilelib.so"
+        else
+            [ $kernel != openblas ]
+        fi
+    done
+}
+
+# compat -> api -> pipelines -> {kernels, runtime}
+test_includes_point_one_way() {
+    cd "$checkout/src"
+    [ -z "$(grep -rE '#include "(api|static|runtime)/' kernels)" ]
+    [ -z "$(grep -rE '#include "(api|static|kernels)/' runtime)" ]
+    [ -z "$(grep -rE '#include ("api/|<(immintrin|stdatomic|pthread))' static)" ]
+}

@@ -1,0 +1,145 @@
+#include "record/recorder.h"
+
+#include "kernels/matrix.h"
+
+static recorder *active;
+
+static void note(event e) {
+    if (active->graph.workers > 0)
+        graph_add(&active->graph, active->worker, e);
+}
+
+static void note_flops(double flops) {
+    note((event){.kind = COMPUTE, .flops = flops});
+}
+
+// A triangle counts as its whole square.
+static void note_view(event_kind kind, const matrix *view) {
+    const matrix stored = view->transposed ? transpose(*view) : *view;
+    const size_t size = (size_t)view->kernels->element_size;
+    note((event){.kind = kind,
+                 .memory = {(uintptr_t)stored.data, (size_t)stored.rows * size,
+                            (size_t)stored.ld * size, (size_t)stored.cols}});
+}
+
+static void note_packed(event_kind kind, const operand *block) {
+    const kernel_table *kernels = block->view.kernels;
+    if (!block->packed.slab)
+        return;
+    const size_t column = (size_t)(kernels->panel_rows * kernels->element_size);
+    const region panels = {(uintptr_t)block->packed.slab + (size_t)block->packed.first_col * column,
+                           (size_t)block->view.cols * column,
+                           kernels->slab_bytes(kernels->panel_rows, block->packed.depth),
+                           (size_t)ceil_div(block->view.rows, kernels->panel_rows)};
+    if (block->packed.first_col < 0 ||
+        block->packed.first_col + block->view.cols > block->packed.depth ||
+        panels.start < active->workspace.start ||
+        region_end(panels) > region_end(active->workspace))
+        active->strayed = true;
+    note((event){.kind = kind, .memory = panels});
+}
+
+// A kernel may read either copy of an operand.
+static void note_input(const operand *block) {
+    note_view(READ_MEMORY, &block->view);
+    note_packed(READ_MEMORY, block);
+}
+
+static void note_output(const operand *block) {
+    note_view(WRITE_MEMORY, &block->view);
+    note_packed(WRITE_MEMORY, block);
+}
+
+static double entries(const matrix *a) {
+    return (double)a->rows * (double)a->cols;
+}
+
+static void pack(const operand *block) {
+    note_view(READ_MEMORY, &block->view);
+    note_packed(WRITE_MEMORY, block);
+}
+
+static void multiply(const product *p) {
+    note_input(&p->a);
+    note_input(&p->b);
+    note_view(WRITE_MEMORY, &p->c);
+    note_flops(entries(&p->c) * (double)p->a.view.cols * (p->part == PART_ALL ? 2 : 1));
+}
+
+static bool solve(const triangular_system *s) {
+    note_input(&s->t);
+    note_output(&s->x);
+    note_flops(entries(&s->x.view) * (double)s->t.view.rows);
+    return true;
+}
+
+static int64_t factor(const operand *a) {
+    note_output(a);
+    note_flops(entries(&a->view) * (double)a->view.rows / 3);
+    return 0;
+}
+
+static void accumulate(const matrix *c, matrix_part part, coefficient beta, const matrix *addend) {
+    (void)part;
+    (void)beta;
+    if (addend)
+        note_view(READ_MEMORY, addend);
+    note_view(WRITE_MEMORY, c);
+    note_flops(entries(c));
+}
+
+static bool await_flag(worker *self, int64_t flag, int64_t posts) {
+    (void)self;
+    note((event){.kind = AWAIT, .flag = flag, .posts = posts});
+    return true;
+}
+
+static void post_flag(worker *self, int64_t flag) {
+    (void)self;
+    note((event){.kind = POST, .flag = flag});
+}
+
+// Addresses that no program can map.
+static char *take_addresses(recorder *r, size_t bytes) {
+    char *start = (char *)r->next_address; // NOLINT(performance-no-int-to-ptr)
+    r->next_address += bytes;
+    return start;
+}
+
+static int64_t record(executor *self, pipeline *p) {
+    recorder *r = (recorder *)self;
+    arena memory = {take_addresses(r, 0), 0};
+    p->plan(p, r->request, &memory);
+    r->workspace = (region){(uintptr_t)take_addresses(r, memory.used), memory.used, 0, 1};
+
+    graph_free(&r->graph);
+    r->graph = graph_new(p->workers, p->flags);
+    r->graph.workspace_bytes = memory.used;
+    r->graph.operand_bytes = p->operand_bytes;
+    for (r->worker = 0; r->worker < p->workers; r->worker++)
+        p->run(p, &(worker){r->worker, p->workers, await_flag, post_flag});
+    return 0;
+}
+
+void recorder_start(recorder *r, const kernel_table *model, plan_request request) {
+    *r = (recorder){.base = {record, request.tile_size},
+                    .kernels = *model,
+                    .request = request,
+                    .next_address = UINT64_C(1) << 60U};
+    r->kernels.pack = pack;
+    r->kernels.multiply = r->kernels.multiply_thin = multiply;
+    r->kernels.solve = r->kernels.solve_thin = solve;
+    r->kernels.factor = factor;
+    r->kernels.accumulate = accumulate;
+    active = r;
+}
+
+void recorder_finish(recorder *r) {
+    graph_free(&r->graph);
+    active = NULL;
+}
+
+matrix recorded_matrix(recorder *r, int64_t rows, int64_t cols, bool transposed) {
+    char *data = take_addresses(r, (size_t)(rows * cols * r->kernels.element_size));
+    return (matrix){data, rows, cols, transposed ? cols : rows, &r->kernels, transposed};
+}

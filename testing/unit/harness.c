@@ -1,0 +1,113 @@
+#include "unit/harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char *kernel_under_test; // NULL: the default
+
+int run_on_each_kernel(const struct CMUnitTest *tests, size_t count) {
+    static const char *const kernels[] = {"avx512", "avx2", "openblas"};
+    const char *only = getenv("TILELIB_KERNEL");
+    int failed = 0;
+    int ran = 0;
+    for (size_t i = 0; i < COUNT(kernels); i++) {
+        lib_context *probe = NULL;
+        if (lib_context_create(&probe) == 0 && lib_context_set_kernel(probe, kernels[i]) == 0 &&
+            (!only || strcmp(only, kernels[i]) == 0)) {
+            kernel_under_test = kernels[i];
+            printf("kernel %s\n", kernels[i]);
+            failed += _cmocka_run_group_tests(kernels[i], tests, count, NULL, NULL);
+            ran++;
+        }
+        lib_context_destroy(probe);
+    }
+    return ran > 0 ? failed : 1;
+}
+
+lib_context *new_context(int threads, int64_t tile_size) {
+    lib_context *ctx = NULL;
+    if (lib_context_create(&ctx) != 0 ||
+        (kernel_under_test && lib_context_set_kernel(ctx, kernel_under_test) != 0) ||
+        lib_context_set_threads(ctx, threads) != 0 ||
+        lib_context_set_tile_size(ctx, tile_size) != 0)
+        die("cannot make a context");
+    return ctx;
+}
+
+test_case case_of(const char *format, ...) {
+    char words[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+
+    test_case c = default_case();
+    for (char *rest = words; rest;) {
+        char *text = strsep(&rest, " ");
+        const char *name = strsep(&text, "=");
+        int id = 0;
+        while (id < PARAMETERS && strcmp(parameters[id].name, name) != 0)
+            id++;
+        value_list list = {0};
+        failure why = {"unknown parameter"};
+        if (id == PARAMETERS || !parse_values(&parameters[id], text, &list, &why))
+            die("%s: %s", name, why.text);
+        c.of[id] = list.values[0];
+        free(list.values);
+    }
+    complete_sizes(&c);
+    return c;
+}
+
+static long random_size(uint64_t *random, int64_t largest) {
+    static const int64_t limits[] = {5, 26, INT64_MAX, INT64_MAX};
+    const int64_t limit = limits[random_between(random, 0, 3)];
+    return (long)random_between(random, 1, limit < largest ? limit : largest);
+}
+
+test_case random_case(uint64_t *random, int64_t largest) {
+    static const char *const scalars[] = {"1", "-1", "0.375", "-2.7", "0"};
+    static const char *const families[] = {"random", "graded", "covariance"};
+    long sizes[4];
+    for (size_t i = 0; i < COUNT(sizes); i++)
+        sizes[i] = random_size(random, largest);
+    const uint64_t bits = random_bits(random);
+    return case_of(
+        "m=%ld n=%ld k=%ld nrhs=%ld side=%c uplo=%c trans=%c transa=%c transb=%c diag=%c "
+        "pad=%d alpha=%s beta=%s family=%s seed=%d",
+        sizes[0], sizes[1], sizes[2], sizes[3], "LR"[bits & 1U], "LU"[bits >> 1U & 1U],
+        "NT"[bits >> 2U & 1U], "NT"[bits >> 3U & 1U], "NT"[bits >> 4U & 1U], "NU"[bits >> 5U & 1U],
+        (int)(bits >> 6U & 3U), scalars[bits >> 8U & 3U], scalars[(bits >> 10U) % 5],
+        families[(bits >> 20U) % 3], (int)(bits >> 40U));
+}
+
+static uint64_t run_copy(lib_context *ctx, const routine *r, const problem *p, bool judge) {
+    problem result = problem_copy(r, p);
+    const int info = r->call(ctx, &result);
+    const bool right = judge ? !problem_judge(r, p, &result, info, true).fault : info == 0;
+    const uint64_t hash = problem_hash(r, &result, true);
+    problem_free_copy(r, &result);
+    return right ? hash : 0;
+}
+
+uint64_t solve_and_hash(lib_context *ctx, const routine *r, const problem *p) {
+    return run_copy(ctx, r, p, true);
+}
+
+uint64_t hash_of_call(lib_context *ctx, const routine *r, const problem *p) {
+    return run_copy(ctx, r, p, false);
+}
+
+bool succeeds_in_child(bool (*body)(void *), void *argument) {
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        _exit(body(argument) ? 0 : 1);
+    }
+    int status = -1;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}

@@ -1,0 +1,96 @@
+// The parts of the drivers that the other tests lean on.
+#include <lapacke.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/table.h"
+#include "unit/harness.h"
+
+static void lists_and_ranges_expand(void **state) {
+    (void)state;
+    static const double expected[] = {7, 1, 38, 75, 9, 8, 1000, 2, 3};
+    value_list list = {0};
+    failure why;
+    assert_true(parse_values(&parameters[P_N], "7,1:100:37,9:8:-1,1e3,2:3", &list, &why));
+    assert_int_equal(list.count, COUNT(expected));
+    for (size_t i = 0; i < COUNT(expected); i++)
+        assert_true(list.values[i].number == expected[i]);
+    list.count = 0;
+    assert_true(parse_values(&parameters[P_ALPHA], "0:0.3:0.1", &list, &why));
+    assert_int_equal(list.count, 4);
+    assert_true(parse_values(&parameters[P_UPLO], "u", &list, &why));
+    assert_string_equal(list.values[4].word, "U");
+    free(list.values);
+}
+
+static void bad_values_are_refused(void **state) {
+    (void)state;
+    static const char *const bad[] = {"",    "5,",      "x",   "1.5",  "-1",       "1:9:0",
+                                      "9:1", "1:2:3:4", "nan", "1e10", "0:1000000"};
+    for (size_t i = 0; i < COUNT(bad); i++) {
+        value_list list = {0};
+        failure why;
+        assert_false(parse_values(&parameters[P_N], bad[i], &list, &why));
+        assert_memory_equal(why.text, "--n: ", 5);
+        free(list.values);
+    }
+}
+
+static void text_stays_text_in_csv(void **state) {
+    (void)state;
+    char *text = NULL;
+    size_t size = 0;
+    table t = {.out = open_memstream(&text, &size), .csv = true};
+    table_text(&t, "a", 0, "x,\"y\"");
+    table_text(&t, "b", 0, "=1+1");
+    table_number(&t, "c", 0, "%d", -3);
+    table_end_row(&t);
+    fclose(t.out);
+    assert_string_equal(text, "a,b,c\n\"x,\"\"y\"\"\",\"'=1+1\",-3\n");
+    free(text);
+}
+
+// A check that cannot fail checks nothing.
+static void one_wrong_entry_fails_the_check(void **state) {
+    (void)state;
+    const test_case c = case_of("n=60 nrhs=3 pad=1");
+    for (size_t variant = 0; variant < 4 * routine_count; variant++) {
+        const routine *r = &routines[variant / 4];
+        const bool sampled = variant % 2;
+        problem before = problem_new(r, &c, NULL);
+        problem after = problem_copy(r, &before);
+        assert_int_equal(r->call(NULL, &after), 0);
+        assert_null(problem_judge(r, &before, &after, 0, sampled).fault);
+        const dense *out = &after.x[r->use[C] != READ ? C : r->use[B] != READ ? B : A];
+        const double right = *at(out, 40, 2);
+        *at(out, 40, 2) += variant / 2 % 2 ? (double)NAN : 1e-8;
+        assert_non_null(problem_judge(r, &before, &after, 0, sampled).fault);
+        *at(out, 40, 2) = right;
+        *at(out, 60, 2) = 0; // padding
+        assert_non_null(problem_judge(r, &before, &after, 0, sampled).fault);
+        problem_free_copy(r, &after);
+        problem_free(&before);
+    }
+}
+
+static void the_cond_family_has_its_condition_number(void **state) {
+    (void)state;
+    const test_case c = case_of("n=40 family=cond cond=1e6");
+    problem p = problem_new(find_routine("dpotrf"), &c, NULL);
+    double eigenvalues[40];
+    assert_int_equal(LAPACKE_dsyev(LAPACK_COL_MAJOR, 'N', 'L', 40, p.x[A].data, 40, eigenvalues),
+                     0);
+    assert_true(fabs(eigenvalues[39] / eigenvalues[0] / 1e6 - 1) < 1e-6);
+    problem_free(&p);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lists_and_ranges_expand),
+        cmocka_unit_test(bad_values_are_refused),
+        cmocka_unit_test(text_stays_text_in_csv),
+        cmocka_unit_test(one_wrong_entry_fails_the_check),
+        cmocka_unit_test(the_cond_family_has_its_condition_number),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,154 @@
+// The recorded graph of each pipeline: no deadlock and no race on 1 to 64 workers, work for all of
+// them, and bounded workspace.
+#include "kernels/matrix.h"
+#include "kernels/select.h"
+#include "record/recorder.h"
+#include "static/routines.h"
+#include "unit/harness.h"
+
+// Only their geometry is used, so the CPU need not have their instructions.
+static const kernel_table *const models[] = {
+#if defined(__x86_64__)
+    &d_avx2_kernels, &d_avx512_kernels,
+#endif
+    &d_openblas_kernels};
+
+typedef enum { POTRF, GEMM, SYRK, TRSM, ALGORITHMS } algorithm;
+
+typedef struct {
+    algorithm algorithm;
+    int64_t m, n, k;
+    unsigned flags; // bits for the transposes and the triangle
+} recorded_call;
+
+static void record(recorder *r, recorded_call c) {
+    const matrix_part part = c.flags & 4U ? PART_UPPER : PART_LOWER;
+    const bool first = c.flags & 1U;
+    const bool second = c.flags & 2U;
+    if (c.algorithm == POTRF) {
+        const matrix a = recorded_matrix(r, c.n, c.n, first);
+        assert_int_equal(static_potrf(&r->base, &a), 0);
+    } else if (c.algorithm == TRSM) {
+        const operand t = in_place(recorded_matrix(r, c.n, c.n, first));
+        const operand x = in_place(recorded_matrix(r, c.m, c.n, second));
+        static_trsm(&r->base, &(triangular_system){t, x, 1, part, false});
+    } else {
+        product p = {.b = in_place(recorded_matrix(r, c.n, c.k, first)), .alpha = 1, .beta = 1};
+        p.a = c.algorithm == SYRK ? p.b : in_place(recorded_matrix(r, c.m, c.k, second));
+        p.c = recorded_matrix(r, p.a.view.rows, c.n, false);
+        p.part = c.algorithm == SYRK ? part : PART_ALL;
+        static_multiply(&r->base, &p);
+    }
+}
+
+static double flops_of(recorded_call c) {
+    const double n = (double)c.n;
+    const double others[] = {n * n / 3, 2 * (double)c.m * (double)c.k, n * (double)c.k,
+                             n * (double)c.m};
+    return n * others[c.algorithm];
+}
+
+static graph_report assert_sound(const kernel_table *model, plan_request request, recorded_call c) {
+    recorder r;
+    recorder_start(&r, model, request);
+    record(&r, c);
+    const graph_report report = check_graph(&r.graph);
+    if (report.fault != SOUND || r.strayed)
+        fail_msg("fault %d: algorithm %d, %ld x %ld x %ld, flags %u, %s, %d threads, tile %ld",
+                 report.fault, c.algorithm, (long)c.m, (long)c.n, (long)c.k, c.flags, model->name,
+                 request.threads, (long)request.tile_size);
+    assert_true(r.graph.workers <= request.threads);
+    assert_true(r.graph.workers == 0 || report.work >= flops_of(c) * (1 - 1e-9));
+    assert_true(!request.lean || r.graph.workspace_bytes == 0);
+    assert_true((double)r.graph.workspace_bytes <= r.graph.operand_bytes + (64 << 20));
+    recorder_finish(&r);
+    return report;
+}
+
+// Spread evenly over the orders of magnitude.
+static int64_t random_extent(uint64_t *random, int64_t largest) {
+    return random_between(random, 1,
+                          max64(largest >> (unsigned)random_between(random, 0, 3) * 2, 1));
+}
+
+static void sweep(uint64_t seed, int trials, int64_t tile_size, int64_t largest) {
+    for (int threads = 1; threads <= 64; threads++)
+        for (int trial = 0; trial < trials; trial++) {
+            recorded_call c = {.algorithm = (algorithm)(trial % ALGORITHMS),
+                               .flags = (unsigned)random_bits(&seed)};
+            c.m = random_extent(&seed, largest);
+            c.n = random_extent(&seed, largest);
+            c.k = random_extent(&seed, largest * (trial % 3 == 0 ? 8 : 1));
+            const kernel_table *model = models[random_between(&seed, 0, COUNT(models) - 1)];
+            assert_sound(
+                model,
+                (plan_request){threads, threads, tile_size, random_between(&seed, 0, 5) == 0}, c);
+        }
+}
+
+static void fixed_tiles_are_sound_on_1_to_64_workers(void **state) {
+    (void)state;
+    sweep(1, SANITIZED ? 8 : 48, 5, 50);
+    sweep(2, SANITIZED ? 8 : 48, 100, 1200);
+}
+
+static void automatic_plans_are_sound_on_1_to_64_workers(void **state) {
+    (void)state;
+    sweep(3, SANITIZED ? 8 : 48, 0, 4500);
+    // Several bands of B, and several waves of a solve.
+    for (int threads = 1; threads <= 6; threads++) {
+        assert_sound(models[0], (plan_request){threads, threads, 0, false},
+                     (recorded_call){GEMM, 40000, 7000, 600, 0});
+        assert_sound(models[0], (plan_request){threads, threads, 0, false},
+                     (recorded_call){TRSM, 3000, 700, 0, 6});
+    }
+}
+
+// The shares are of a machine on which flops alone take time.
+static void sixty_four_workers_are_kept_busy(void **state) {
+    (void)state;
+    static const struct {
+        recorded_call call;
+        double least_share;
+    } cases[] = {{{POTRF, 0, 4000, 0, 0}, 0.6},      {{POTRF, 0, 16000, 0, 0}, 0.85},
+                 {{GEMM, 4000, 4000, 4000, 0}, 0.9}, {{GEMM, 64, 64, 200000, 0}, 0.9},
+                 {{SYRK, 0, 4000, 4000, 0}, 0.75},   {{TRSM, 4000, 4000, 0, 0}, 0.8}};
+    for (size_t model = 0; models[model] != &d_openblas_kernels; model++)
+        for (size_t i = 0; i < COUNT(cases); i++) {
+            const graph_report report =
+                assert_sound(models[model], (plan_request){64, 64, 0, false}, cases[i].call);
+            assert_int_equal(report.busy_workers, 64);
+            assert_true(report.work / 64 / report.makespan >= cases[i].least_share);
+        }
+}
+
+static void ask_for_more_posts(task_graph *g, int64_t more) {
+    for (const timeline *t = g->timelines; t < g->timelines + g->workers; t++)
+        for (event *e = t->events; e < t->events + t->count; e++)
+            e->posts += more;
+}
+
+// The check must be able to fail: wait for too many posts, then for one too few.
+static void a_missing_or_endless_wait_is_caught(void **state) {
+    (void)state;
+    for (algorithm a = 0; a < ALGORITHMS; a++) {
+        recorder r;
+        recorder_start(&r, models[0], (plan_request){5, 5, 8, false});
+        record(&r, (recorded_call){a, 40, a == GEMM ? 8 : 40, 40, 0});
+        ask_for_more_posts(&r.graph, 1000);
+        assert_int_equal(check_graph(&r.graph).fault, DEADLOCK);
+        ask_for_more_posts(&r.graph, -1001);
+        assert_int_equal(check_graph(&r.graph).fault, RACE);
+        recorder_finish(&r);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fixed_tiles_are_sound_on_1_to_64_workers),
+        cmocka_unit_test(automatic_plans_are_sound_on_1_to_64_workers),
+        cmocka_unit_test(sixty_four_workers_are_kept_busy),
+        cmocka_unit_test(a_missing_or_endless_wait_is_caught),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,164 @@
+// Threads and memory: how little is taken, and what happens when the system refuses it. The linker
+// sends the library's requests through the __wrap_ functions here.
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "runtime/flag.h"
+#include "unit/harness.h"
+
+// Requests are numbered from 1; those from `first_refused` to `last_refused` fail.
+static int requests, first_refused, last_refused;
+static _Atomic long posts;
+
+static bool is_refused(void) {
+    requests++;
+    return requests >= first_refused && requests <= last_refused;
+}
+
+static void refuse_requests(int first, int last) {
+    requests = 0;
+    first_refused = first;
+    last_refused = last;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+__typeof__(mmap) __real_mmap, __wrap_mmap;
+__typeof__(pthread_create) __real_pthread_create, __wrap_pthread_create;
+__typeof__(flag_post) __real_flag_post, __wrap_flag_post;
+void *__real_aligned_alloc(size_t alignment, size_t size);
+void *__wrap_aligned_alloc(size_t alignment, size_t size);
+
+void *__wrap_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {
+    return is_refused() ? MAP_FAILED : __real_mmap(address, size, protection, flags, file, offset);
+}
+
+void *__wrap_aligned_alloc(size_t alignment, size_t size) {
+    return is_refused() ? NULL : __real_aligned_alloc(alignment, size);
+}
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                          void *(*start)(void *), void *argument) {
+    return is_refused() ? EAGAIN : __real_pthread_create(thread, attributes, start, argument);
+}
+
+void __wrap_flag_post(flag *f) {
+    posts++;
+    __real_flag_post(f);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+// On a new context, which must also work afterwards.
+static int requests_of_a_call(const routine *r, const problem *p, int first, int last) {
+    lib_context *ctx = new_context(4, 16);
+    refuse_requests(first, last);
+    assert_int_not_equal(solve_and_hash(ctx, r, p), 0);
+    const int made = requests;
+    refuse_requests(0, 0);
+    assert_int_not_equal(solve_and_hash(ctx, r, p), 0);
+    lib_context_destroy(ctx);
+    return made;
+}
+
+// One request alone, and then it and all that follow.
+static void each_request_can_fail_in_turn(void **state) {
+    (void)state;
+    const test_case c = case_of("n=70 nrhs=40");
+    for (const routine *r = routines; r < routines + routine_count; r++) {
+        problem p = problem_new(r, &c, NULL);
+        const int made = requests_of_a_call(r, &p, 0, 0);
+        assert_true(made >= 5); // the seats, three threads and the workspace
+        for (int request = 1; request <= made; request++) {
+            requests_of_a_call(r, &p, request, request);
+            requests_of_a_call(r, &p, request, INT32_MAX);
+        }
+        problem_free(&p);
+    }
+}
+
+static void a_context_that_cannot_be_allocated_is_an_error(void **state) {
+    (void)state;
+    lib_context *ctx = new_context(1, 0);
+    lib_context *other = ctx;
+    refuse_requests(1, 1);
+    assert_int_equal(lib_context_create(&other), LIB_ERR_NO_MEMORY);
+    assert_null(other);
+    lib_context_destroy(ctx);
+}
+
+static void small_calls_wake_no_worker_and_allocate_nothing(void **state) {
+    (void)state;
+    const test_case c = case_of("n=23");
+    lib_context *ctx = new_context(4, 0);
+    const bool is_rerun = getenv("TILELIB_KERNEL") != NULL;
+    refuse_requests(0, 0);
+    posts = 0;
+    for (const routine *r = routines; r < routines + routine_count; r++) {
+        const int calls = r == find_routine("dpotrf") && !SANITIZED && !is_rerun ? 1000000 : 1000;
+        problem p = problem_new(r, &c, NULL);
+        problem copy = problem_copy(r, &p);
+        int failures = 0;
+        for (int i = 0; i < calls; i++) {
+            problem_restore(r, &copy, &p);
+            failures += r->call(ctx, &copy) != 0;
+        }
+        assert_int_equal(failures, 0);
+        problem_free_copy(r, &copy);
+        problem_free(&p);
+    }
+    assert_int_equal(requests, 0);
+    assert_int_equal(posts, 0);
+    lib_context_destroy(ctx);
+}
+
+static void threads_and_workspace_are_reused_and_released(void **state) {
+    (void)state;
+    const routine *r = find_routine("dposv");
+    const test_case c = case_of("n=150 nrhs=50");
+    problem p = problem_new(r, &c, NULL);
+    lib_context *ctx = new_context(3, 32);
+    const int threads = threads_in_process();
+    assert_int_equal(lib_context_workspace(ctx), 0);
+    const uint64_t expected = hash_of_call(ctx, r, &p);
+    assert_true(lib_context_workspace(ctx) > 0);
+    assert_int_equal(threads_in_process(), threads + 2);
+
+    refuse_requests(0, 0);
+    assert_int_equal(hash_of_call(ctx, r, &p), expected);
+    assert_int_equal(requests, 0);
+
+    lib_context_release(ctx);
+    assert_int_equal(lib_context_workspace(ctx), 0);
+    assert_int_equal(threads_in_process(), threads);
+    assert_int_equal(solve_and_hash(ctx, r, &p), expected);
+    lib_context_destroy(ctx);
+    problem_free(&p);
+}
+
+static void the_cap_holds_and_the_result_stays_right(void **state) {
+    (void)state;
+    const test_case c = case_of("n=210 nrhs=60");
+    lib_context *ctx = new_context(3, 0);
+    for (const routine *r = routines; r < routines + routine_count; r++) {
+        problem p = problem_new(r, &c, NULL);
+        for (size_t cap = 3000000; cap > 0; cap /= 8) {
+            assert_int_equal(lib_context_set_workspace_cap(ctx, cap), 0);
+            assert_int_not_equal(solve_and_hash(ctx, r, &p), 0);
+            assert_true(lib_context_workspace(ctx) <= cap);
+        }
+        problem_free(&p);
+    }
+    lib_context_destroy(ctx);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_and_workspace_are_reused_and_released),
+        cmocka_unit_test(each_request_can_fail_in_turn),
+        cmocka_unit_test(a_context_that_cannot_be_allocated_is_an_error),
+        cmocka_unit_test(small_calls_wake_no_worker_and_allocate_nothing),
+        cmocka_unit_test(the_cap_holds_and_the_result_stays_right),
+    };
+    return run_on_each_kernel(tests, COUNT(tests));
+}
