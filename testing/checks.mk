@@ -40,7 +40,7 @@ TIDY := $(PLAIN_SOURCES:%=tidy/%) $(foreach isa,$(ISAS),$(SIMD_SOURCES:%=tidy-$(
 lint: lint-format lint-warnings $(TIDY)
 
 lint-format: | $(AFTER_DEPS)
-	clang-format --dry-run --Werror $(C_FILES)
+	@clang-format --dry-run --Werror $(C_FILES)
 
 lint-warnings: | $(AFTER_DEPS)
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror test-programs

@@ -48,6 +48,15 @@ static inline bool is_trans(char flag) {
     return is_flag(flag, 'N') || is_flag(flag, 'T') || is_flag(flag, 'C');
 }
 
+// The info for the leading arguments, given whether each is good.
+static inline int first_bad(int count, const bool good[]) {
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++)
+        if (!good[i])
+            return -(i + 1);
+    return 0;
+}
+
 // Checks an array and its leading dimension, which are arguments `position` and `position` + 1.
 // An array that the call does not touch may be NULL. No array is larger than the address space.
 static inline int check_array(int position, const void *data, int64_t rows, int64_t cols,

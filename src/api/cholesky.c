@@ -24,14 +24,15 @@ static void solve(library_call *call, matrix l, int64_t nrhs, scalar *b, int64_t
 
 static int check_system(char uplo, int64_t n, int64_t nrhs, const scalar *a, int64_t lda,
                         bool a_touched, const scalar *b, int64_t ldb) {
-    int info = !is_uplo(uplo) ? -1 : n < 0 ? -2 : nrhs < 0 ? -3 : 0;
+    int info = first_bad(3, (bool[]){is_uplo(uplo), n >= 0, nrhs >= 0});
     info = info ? info : check_view(4, a, n, n, lda, false, a_touched);
     return info ? info : check_view(6, b, n, nrhs, ldb, false, true);
 }
 
 int ROUTINE(potrf)(lib_context *ctx, char uplo, int64_t n, scalar *a, int64_t lda) {
     library_call call;
-    int info = !is_uplo(uplo) ? -1 : n < 0 ? -2 : check_view(3, a, n, n, lda, false, true);
+    int info = first_bad(2, (bool[]){is_uplo(uplo), n >= 0});
+    info = info ? info : check_view(3, a, n, n, lda, false, true);
     info = info ? info : call_begin(&call, ctx);
     if (info != 0)
         return info;

@@ -17,12 +17,7 @@ int ROUTINE(gemm)(lib_context *ctx, char transa, char transb, int64_t m, int64_t
     const bool a_transposed = !is_flag(transa, 'N');
     const bool b_transposed = !is_flag(transb, 'N');
     library_call call;
-    int info = !is_trans(transa)   ? -1
-               : !is_trans(transb) ? -2
-               : m < 0             ? -3
-               : n < 0             ? -4
-               : k < 0             ? -5
-                                   : 0;
+    int info = first_bad(5, (bool[]){is_trans(transa), is_trans(transb), m >= 0, n >= 0, k >= 0});
     info = info ? info : check_view(7, a, m, k, lda, a_transposed, alpha != 0 && n > 0);
     info = info ? info : check_view(9, b, k, n, ldb, b_transposed, alpha != 0 && m > 0);
     info = info ? info : check_view(12, c, m, n, ldc, false, true);
@@ -30,11 +25,10 @@ int ROUTINE(gemm)(lib_context *ctx, char transa, char transb, int64_t m, int64_t
     if (info != 0)
         return info;
 
-    multiply(&call, &(product){.a = in_place(view(&call, a, m, k, lda, a_transposed)),
-                               .b = in_place(view(&call, b, n, k, ldb, !b_transposed)),
-                               .c = view(&call, c, m, n, ldc, false),
-                               .alpha = alpha,
-                               .beta = beta});
+    const operand left = in_place(view(&call, a, m, k, lda, a_transposed));
+    const operand right = in_place(view(&call, b, n, k, ldb, !b_transposed));
+    multiply(&call, &(product){left, right, view(&call, c, m, n, ldc, false), alpha, beta, PART_ALL,
+                               NULL, NULL});
     if (call.verbose)
         call_report(&call, 0, ROUTINE_NAME("gemm") " %c%c m=%" PRId64 " n=%" PRId64 " k=%" PRId64,
                     transa, transb, m, n, k);
@@ -45,7 +39,7 @@ int ROUTINE(syrk)(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k,
                   const scalar *a, int64_t lda, scalar beta, scalar *c, int64_t ldc) {
     const bool transposed = !is_flag(trans, 'N');
     library_call call;
-    int info = !is_uplo(uplo) ? -1 : !is_trans(trans) ? -2 : n < 0 ? -3 : k < 0 ? -4 : 0;
+    int info = first_bad(4, (bool[]){is_uplo(uplo), is_trans(trans), n >= 0, k >= 0});
     info = info ? info : check_view(6, a, n, k, lda, transposed, alpha != 0);
     info = info ? info : check_view(9, c, n, n, ldc, false, true);
     info = info ? info : call_begin(&call, ctx);
@@ -53,12 +47,9 @@ int ROUTINE(syrk)(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k,
         return info;
 
     const operand factor = in_place(view(&call, a, n, k, lda, transposed));
-    multiply(&call, &(product){.a = factor,
-                               .b = factor,
-                               .c = view(&call, c, n, n, ldc, false),
-                               .alpha = alpha,
-                               .beta = beta,
-                               .part = is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER});
+    const matrix_part part = is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER;
+    multiply(&call, &(product){factor, factor, view(&call, c, n, n, ldc, false), alpha, beta, part,
+                               NULL, NULL});
     if (call.verbose)
         call_report(&call, 0, ROUTINE_NAME("syrk") " %c%c n=%" PRId64 " k=%" PRId64, uplo, trans, n,
                     k);
@@ -72,8 +63,8 @@ int ROUTINE(trsm)(lib_context *ctx, char side, char uplo, char transa, char diag
     const int64_t order = left ? m : n;
     const int64_t systems = left ? n : m;
     library_call call;
-    int info = !left && !is_flag(side, 'R') ? -1 : !is_uplo(uplo) ? -2 : !is_trans(transa) ? -3 : 0;
-    info = info ? info : !unit && !is_flag(diag, 'N') ? -4 : m < 0 ? -5 : n < 0 ? -6 : 0;
+    int info = first_bad(6, (bool[]){left || is_flag(side, 'R'), is_uplo(uplo), is_trans(transa),
+                                     unit || is_flag(diag, 'N'), m >= 0, n >= 0});
     info = info ? info : check_view(8, a, order, order, lda, false, alpha != 0 && systems > 0);
     info = info ? info : check_view(10, b, m, n, ldb, false, true);
     info = info ? info : call_begin(&call, ctx);

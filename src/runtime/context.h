@@ -23,9 +23,9 @@ typedef struct {
 } settings;
 
 struct lib_context {
+    workspace_pool workspaces;
     settings settings;
     thread_team team;
-    workspace_pool workspaces;
     lib_context *next; // in the list of open contexts
 };
 

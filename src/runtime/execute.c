@@ -64,13 +64,15 @@ static size_t fit(pipeline *p, plan_request *request, size_t limit) {
     if (request->threads > 1 && bytes_needed(p, alone) > limit)
         request->lean = true;
     for (;;) {
-        size_t bytes = bytes_needed(p, *request);
-        request->threads = p->workers;
-        if (bytes <= limit)
+        const size_t bytes = bytes_needed(p, *request);
+        if (p->workers < request->threads)
+            request->threads = p->workers;
+        else if (bytes <= limit)
             return bytes;
-        if (request->threads == 1)
+        else if (request->threads > 1)
+            request->threads -= (request->threads + 2) / 4;
+        else
             request->lean = true;
-        request->threads -= (request->threads + 2) / 4;
     }
 }
 
@@ -85,8 +87,7 @@ static int recruit(thread_team *team, int threads, bool wait) {
     return threads;
 }
 
-static int64_t run_plan(pipeline *p, plan_request request, char *memory, thread_team *team) {
-    arena from = {memory, 0};
+static int64_t run_plan(pipeline *p, plan_request request, arena from, thread_team *team) {
     p->plan(p, request, &from);
     team_job_state job = {p, (flag *)arena_take(&from, flag_bytes(p)), team_spin_ns(p->workers), 0};
     if (job.flags && p->workers > 1) {
@@ -117,7 +118,7 @@ int64_t execute_on_team(executor *self, pipeline *p) {
     while (space && !workspace_reserve(space, bytes, limit))
         bytes = fit(p, &request, bytes / 2);
 
-    int64_t info = run_plan(p, request, space ? space->memory : NULL, &ctx->team);
+    int64_t info = run_plan(p, request, (arena){space ? space->memory : NULL, 0}, &ctx->team);
 
     if (space)
         workspace_return(space);

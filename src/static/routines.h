@@ -14,9 +14,9 @@ void static_trsm(executor *e, const triangular_system *s);
 // C = alpha A B^T + beta C, unpacked: chooses among the three below.
 void static_multiply(executor *e, const product *p);
 
-void static_gemm(executor *e, const product *p);    // all of C
-void static_syrk(executor *e, const product *p);    // a triangle
-void static_split_k(executor *e, const product *p); // either, if `split_k_parts` is above 1
+void static_gemm(executor *e, const product *whole);    // all of C
+void static_syrk(executor *e, const product *whole);    // a triangle
+void static_split_k(executor *e, const product *whole); // either, if `split_k_parts` is above 1
 
 int64_t split_k_parts(const product *p, int64_t tile_size);
 

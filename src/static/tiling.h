@@ -15,7 +15,7 @@ typedef struct {
 // At most `tiles` tiles.
 static inline axis even_axis(int64_t extent, int64_t tiles, int64_t unit) {
     int64_t units = ceil_div(extent, unit);
-    return (axis){extent, unit, units, min64(tiles, units), false};
+    return (axis){extent, unit, units, max64(min64(tiles, units), 1), false};
 }
 
 static inline axis uniform_axis(int64_t extent, int64_t tile_size) {

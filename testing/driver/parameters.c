@@ -118,7 +118,7 @@ test_case default_case(void) {
         value_list list = {0};
         failure why;
         if (parameters[id].fallback &&
-            parse_values(&parameters[id], parameters[id].fallback, &list, &why))
+            parse_values(&parameters[id], parameters[id].fallback, &list, &why) && list.values)
             c.of[id] = list.values[0];
         c.of[id].given = false;
         free(list.values);

@@ -94,8 +94,9 @@ verdict problem_judge(const routine *r, const problem *original, const problem *
     if (!(v.residual <= RESIDUAL_LIMIT))
         v.fault = "the residual is too large";
     for (int x = 0; x < OPERANDS; x++)
-        if (r->use[x] != READ && changed_outside(&original->x[x], &result->x[x],
-                                                 r->use[x] == WRITTEN ? 'G' : original->uplo))
+        if (r->use[x] != READ &&
+            changed_outside(&original->x[x], &result->x[x],
+                            (char)(r->use[x] == WRITTEN ? 'G' : original->uplo)))
             v.fault = "the padding or the other triangle was written";
     return v;
 }

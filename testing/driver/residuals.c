@@ -6,7 +6,7 @@
 // How to read an array as a matrix.
 typedef struct {
     const dense *array;
-    enum { GENERAL, SYMMETRIC, TRIANGULAR } kind;
+    enum { ABSENT, GENERAL, SYMMETRIC, TRIANGULAR } kind;
     char uplo, trans, diag;
 } factor;
 
@@ -89,13 +89,13 @@ static dense apply(factor f, const dense *x) {
 
 // residual += term x probe. Returns the bound on the term's norm that its factors give.
 static double add_term(dense *residual, term t, const dense *probe) {
-    dense inner = t.second.array ? apply(t.second, probe) : dense_clone(probe);
+    dense inner = t.second.kind != ABSENT ? apply(t.second, probe) : dense_clone(probe);
     dense outer = apply(t.first, &inner);
     for (int64_t j = 0; j < outer.cols; j++)
         cblas_daxpy((int)outer.rows, t.weight, at(&outer, 0, j), 1, at(residual, 0, j), 1);
     dense_free(&inner);
     dense_free(&outer);
-    return fabs(t.weight) * norm(t.first) * (t.second.array ? norm(t.second) : 1);
+    return fabs(t.weight) * norm(t.first) * (t.second.kind != ABSENT ? norm(t.second) : 1);
 }
 
 enum { SAMPLES = 4, IDENTITY_WIDTH = 256 };

@@ -39,7 +39,7 @@ static void assert_holds(identity e) {
             if (!in_triangle(e.uplo, i, j))
                 continue;
             long double sum =
-                e.beta == 0 ? 0 : (long double)e.beta * (long double)*at(e.start, i, j);
+                !e.start || e.beta == 0 ? 0 : (long double)e.beta * (long double)*at(e.start, i, j);
             long double size = fabsl(sum);
             for (int64_t l = 0; l < depth; l++) {
                 const long double term =

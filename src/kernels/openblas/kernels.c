@@ -26,12 +26,12 @@ static enum CBLAS_UPLO uplo(matrix_part part) {
 
 static void multiply(const product *p);
 
-static void multiply_piece(const product *p, range rows, range cols, range depth) {
-    multiply(&(product){.a = in_place(submatrix(p->a.view, rows, depth)),
-                        .b = in_place(submatrix(p->b.view, cols, depth)),
-                        .c = submatrix(p->c, rows, cols),
+static void multiply_piece(const product *p, range i, range j, range l) {
+    multiply(&(product){.a = in_place(submatrix(p->a.view, i, l)),
+                        .b = in_place(submatrix(p->b.view, j, l)),
+                        .c = submatrix(p->c, i, j),
                         .alpha = p->alpha,
-                        .beta = depth.first == 0 ? p->beta : 1});
+                        .beta = l.first == 0 ? p->beta : 1});
 }
 
 // Takes the product one stored column at a time along a dimension that is too wide.

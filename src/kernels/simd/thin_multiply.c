@@ -5,10 +5,10 @@
 enum { SUM_SCALARS = 4096, DOT_ROWS = 256, DOT_DEPTH = 1024 };
 
 // C(rows, :) = alpha sum + beta C(rows, :)
-static void update_rows(const product *p, range rows, vectors sum, scalar beta) {
+static void update_rows(const product *p, range rows, vectors sum, int width, scalar beta) {
     const int64_t stride = row_stride(&p->c);
     const scalar alpha = p->alpha;
-    for (int64_t j = 0; j < p->c.cols; j++) {
+    for (int64_t j = 0; j < width; j++) {
         const range part = rows_in_part(p->part, p->c.rows, (range){j, 1});
         const int64_t end = min64(rows.count, part.first + part.count - rows.first);
         const scalar *s = sum.data + j * sum.ld;
@@ -17,11 +17,13 @@ static void update_rows(const product *p, range rows, vectors sum, scalar beta) 
         for (; stride == 1 && i + LANES <= end; i += LANES)
             update_vector(c + i, vec_load(s + i), alpha, beta);
         for (; i < end; i++)
+            // NOLINTNEXTLINE(clang-analyzer-core.*): it does not see vector stores fill the sums
             c[i * stride] = beta == 0 ? alpha * s[i] : fma(alpha, s[i], beta * c[i * stride]);
     }
 }
 
-INLINE void multiply_by_columns(const product *p, scalar *stack, int width) {
+INLINE void multiply_by_columns(const product *p, int width) {
+    _Alignas(CACHE_LINE) scalar stack[SUM_SCALARS];
     const int64_t height = (int64_t)SUM_SCALARS / width / LANES * LANES;
     for (int64_t i = 0; i < p->c.rows; i += height) {
         const range rows = {i, min64(height, p->c.rows - i)};
@@ -29,7 +31,7 @@ INLINE void multiply_by_columns(const product *p, scalar *stack, int width) {
         clear_vectors(sum, width);
         add_columns(sum, submatrix(p->a.view, rows, whole(p->a.view.cols)), panels_of(&p->b),
                     width);
-        update_rows(p, rows, sum, p->beta);
+        update_rows(p, rows, sum, width, p->beta);
     }
 }
 
@@ -44,7 +46,8 @@ static vectors rows_of(matrix b, scalar *spare) {
     return (vectors){spare, b.cols};
 }
 
-INLINE void multiply_by_dots(const product *p, scalar *stack, int width) {
+INLINE void multiply_by_dots(const product *p, int width) {
+    _Alignas(CACHE_LINE) scalar stack[THIN_WIDTH * (DOT_ROWS + DOT_DEPTH)];
     const vectors sum = {stack, DOT_ROWS};
     for (int64_t l = 0; l < p->a.view.cols; l += DOT_DEPTH) {
         const range cols = {l, min64(DOT_DEPTH, p->a.view.cols - l)};
@@ -52,27 +55,25 @@ INLINE void multiply_by_dots(const product *p, scalar *stack, int width) {
         for (int64_t i = 0; i < p->c.rows; i += DOT_ROWS) {
             const range rows = {i, min64(DOT_ROWS, p->c.rows - i)};
             dot_rows(sum, submatrix(p->a.view, rows, cols), b, width);
-            update_rows(p, rows, sum, l == 0 ? p->beta : 1);
+            update_rows(p, rows, sum, width, l == 0 ? p->beta : 1);
         }
     }
 }
 
-INLINE void multiply_of_width(const product *p, scalar *stack, int width) {
+INLINE void multiply_of_width(const product *p, int width) {
     if (p->a.view.transposed)
-        multiply_by_dots(p, stack, width);
+        multiply_by_dots(p, width);
     else
-        multiply_by_columns(p, stack, width);
+        multiply_by_columns(p, width);
 }
 
 void KERNEL(multiply_thin)(const product *p) {
-    _Alignas(CACHE_LINE) scalar stack[STACK_SCALARS];
-    _Static_assert(THIN_WIDTH * (DOT_ROWS + DOT_DEPTH) <= STACK_SCALARS, "sums and B must fit");
     if (p->c.cols == 1)
-        multiply_of_width(p, stack, 1);
+        multiply_of_width(p, 1);
     else if (p->c.cols == 2)
-        multiply_of_width(p, stack, 2);
+        multiply_of_width(p, 2);
     else if (p->c.cols == 3)
-        multiply_of_width(p, stack, 3);
+        multiply_of_width(p, 3);
     else
-        multiply_of_width(p, stack, THIN_WIDTH);
+        multiply_of_width(p, THIN_WIDTH);
 }

@@ -44,12 +44,14 @@ static void substitute_block(const triangular_system *s, vectors x, vectors sum,
         substitute(s, x, sum, (range){block.first, STREAMS}, false, width);
 }
 
-INLINE void solve_of_width(const triangular_system *s, scalar *stack, int width) {
+INLINE void solve_of_width(const triangular_system *s, int width) {
+    _Alignas(CACHE_LINE) scalar stack[2 * THIN_WIDTH * (MAX_ORDER + SPARE)];
+    _Static_assert(sizeof stack <= STACK_SCALARS * sizeof(scalar), "too much stack");
     const matrix t = s->t.view;
     const bool forward = s->part == PART_LOWER;
     const int64_t last = (t.rows - 1) / STREAMS * STREAMS;
     const vectors sum = {stack, last + SPARE};
-    const vectors x = {stack + width * sum.ld, sum.ld};
+    const vectors x = vectors_from(sum, width * sum.ld);
     clear_vectors(sum, width);
     for (int64_t step = 0; step <= last; step += STREAMS) {
         const int64_t j = forward ? step : last - step;
@@ -69,17 +71,15 @@ INLINE void solve_of_width(const triangular_system *s, scalar *stack, int width)
 }
 
 bool KERNEL(solve_thin)(const triangular_system *s) {
-    _Alignas(CACHE_LINE) scalar stack[STACK_SCALARS];
-    _Static_assert(2 * THIN_WIDTH * (MAX_ORDER + SPARE) <= STACK_SCALARS, "sums and X must fit");
     if (s->t.view.rows > MAX_ORDER)
         return false;
     if (s->x.view.rows == 1)
-        solve_of_width(s, stack, 1);
+        solve_of_width(s, 1);
     else if (s->x.view.rows == 2)
-        solve_of_width(s, stack, 2);
+        solve_of_width(s, 2);
     else if (s->x.view.rows == 3)
-        solve_of_width(s, stack, 3);
+        solve_of_width(s, 3);
     else
-        solve_of_width(s, stack, THIN_WIDTH);
+        solve_of_width(s, THIN_WIDTH);
     return true;
 }

@@ -1,0 +1,26 @@
+# Turns the CSV of tilelib-time --ref into a Markdown table. The CSV may hold several runs.
+BEGIN {
+    print "| Call | Gflop/s | Fastest peer | Its Gflop/s | Ratio | Spread | First call |"
+    print "|---|--:|---|--:|--:|---|--:|"
+}
+
+$1 == "routine" {
+    split("", column)
+    for (i = 1; i <= NF; i++)
+        column[$i] = i
+    next
+}
+
+function field(name) {
+    return name in column ? $column[name] : ""
+}
+
+{
+    flags = field("side") field("uplo") field("trans") field("transa") field("transb")
+    size = field("n")
+    if ((field("m") != "" && field("m") != size) || (field("k") != "" && field("k") != size))
+        size = field("m") " x " size " x " field("k")
+    printf "| %s %s %s | %.1f | %s | %.1f | **%.2f** | %s-%s | %.1fx |\n", $1, flags, size,
+        field("gflops"), field("ref"), field("ref_gflops"), field("ratio"), field("min"),
+        field("max"), field("first") / field("seconds")
+}
