@@ -28,8 +28,8 @@ test: test-programs emulated-programs
 
 sanitize: | $(AFTER_DEPS)
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan test-programs \
-		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan test-programs SANITIZE=-fsanitize=thread
+		SANITIZE='-g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan test-programs SANITIZE='-g1 -fsanitize=thread'
 	@testing/run $(BUILD)/asan sanitized
 	@testing/run $(BUILD)/tsan sanitized
 
