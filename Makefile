@@ -21,19 +21,28 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread
 CORE_LIBS := -ldl -lm
 CHECK_LIBS := -llapacke -lopenblas $(CORE_LIBS)
 
-# The kernels of src/kernels/simd are compiled once for each instruction set.
-ISAS := $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),avx2 avx512)
+# These sources are compiled once for each instruction set, whose folders supply their headers.
+ISAS := $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),avx2 avx512 portable amx)
+SIMD_SOURCES := $(wildcard src/kernels/simd/*.c)
+INT8_SOURCES := $(wildcard src/kernels/int8/*.c)
+ISA_SOURCES_avx2 := $(SIMD_SOURCES)
+ISA_SOURCES_avx512 := $(SIMD_SOURCES)
+ISA_SOURCES_portable := $(INT8_SOURCES)
+ISA_SOURCES_amx := $(INT8_SOURCES)
 ISA_FLAGS_avx2 := -mavx2 -mfma -Isrc/kernels/avx2
 ISA_FLAGS_avx512 := -mavx512f -mfma -Isrc/kernels/avx512
+ISA_FLAGS_portable := $(ISA_FLAGS_avx2) -Isrc/kernels/portable
+ISA_FLAGS_amx := $(ISA_FLAGS_avx512) -mavx512dq -mavx512bw -mavx512vl -mamx-tile -mamx-int8 \
+	-mamx-bf16 -Isrc/kernels/amx
 ifdef EMULATE_AVX512
 CPPFLAGS += -DEMULATE_AVX512
 ISA_FLAGS_avx512 := -mavx2 -mfma -Wno-psabi -Isrc/kernels/avx512 -include testing/doubles/avx512.h
+ISA_FLAGS_amx := $(ISA_FLAGS_avx512) -Isrc/kernels/portable
 endif
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-SIMD_SOURCES := $(wildcard src/kernels/simd/*.c)
-CORE_SOURCES := $(filter-out $(SIMD_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
-CORE := $(foreach isa,$(ISAS),$(SIMD_SOURCES:src/kernels/simd/%.c=$(BUILD)/obj/$(isa)/%.o)) \
+CORE_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
+CORE := $(foreach isa,$(ISAS),$(ISA_SOURCES_$(isa):src/kernels/%.c=$(BUILD)/obj/$(isa)/%.o)) \
 	$(call objects,$(CORE_SOURCES))
 DRIVER := $(call objects,$(wildcard testing/driver/*.c))
 
@@ -73,7 +82,7 @@ $(BUILD)/obj/%.o: %.c Makefile | $(AFTER_DEPS)
 	@$(COMPILE) -c $< -o $@
 
 define isa_rule
-$$(BUILD)/obj/$(1)/%.o: src/kernels/simd/%.c Makefile | $$(AFTER_DEPS)
+$$(BUILD)/obj/$(1)/%.o: src/kernels/%.c Makefile | $$(AFTER_DEPS)
 	@mkdir -p $$(@D)
 	@echo '  CC  $$< ($(1))'
 	@$$(COMPILE) $$(ISA_FLAGS_$(1)) -c $$< -o $$@

@@ -34,7 +34,8 @@ enum {
     LIB_ERR_KERNEL_UNAVAILABLE = -103, /* the kernel cannot run on this machine */
     LIB_ERR_ENV_THREADS = -104,        /* TILELIB_NUM_THREADS is malformed */
     LIB_ERR_ENV_KERNEL = -105,         /* TILELIB_KERNEL names no kernel */
-    LIB_ERR_ENV_VERBOSE = -106         /* TILELIB_VERBOSE is malformed */
+    LIB_ERR_ENV_VERBOSE = -106,        /* TILELIB_VERBOSE is malformed */
+    LIB_ERR_ENV_ACCURACY = -107        /* TILELIB_ACCURACY names no bound */
 };
 
 enum { LIB_MAX_THREADS = 1024, LIB_MAX_TILE_SIZE = 65536 };
@@ -71,8 +72,16 @@ LIB_API int lib_context_set_threads(lib_context *ctx, int threads);
  * from it. */
 LIB_API int lib_context_set_tile_size(lib_context *ctx, int64_t tile_size);
 
-/* Chooses the kernels: "auto", "avx512", "avx2" or "openblas". */
+/* Chooses the kernels: "auto", "amx", "avx512", "avx2" or "openblas". "int8" is "amx" in plain C,
+ * for tests. */
 LIB_API int lib_context_set_kernel(lib_context *ctx, const char *name);
+
+/* The bound that an emulated product proves for each entry, with u = 2^-53:
+ *   "componentwise" (the default)   sqrt(k) u (|A||B|)_ij + u |beta c_ij|
+ *   "normwise"                      the same with |a_i|_2 |b_j|_2 for (|A||B|)_ij
+ * What cannot be proven is computed the classical way. Only the "amx" and "int8" kernels emulate.
+ */
+LIB_API int lib_context_set_accuracy(lib_context *ctx, const char *name);
 
 /* The most bytes of workspace that the context may hold, or SIZE_MAX (the default) for no cap. A
  * call that wants more takes a slower path. Under a cap, calls that need workspace take turns. */
@@ -86,6 +95,12 @@ LIB_API const char *lib_context_kernel(lib_context *ctx);
 
 /* The bytes of workspace that the context holds now. */
 LIB_API size_t lib_context_workspace(lib_context *ctx);
+
+/* The flops that the context's calls have emulated, in all. */
+LIB_API int64_t lib_context_emulated_flops(lib_context *ctx);
+
+/* The most moduli that the latest call to emulate any took; 0 if there was none. */
+LIB_API int lib_context_moduli(lib_context *ctx);
 
 /* ---- Level 3 BLAS ---- */
 

@@ -2,7 +2,7 @@
 
 UNIT := $(patsubst testing/unit/%.c,$(BUILD)/test/%,$(wildcard testing/unit/test_*.c))
 HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(DRIVER)
-EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/,test_accuracy test_numbers test_arrays))
+EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/,test_accuracy test_numbers test_arrays test_emulation))
 
 .PHONY: test test-programs emulated-programs sanitize lint lint-format lint-warnings format
 
@@ -34,8 +34,8 @@ sanitize: | $(AFTER_DEPS)
 	@testing/run $(BUILD)/tsan sanitized
 
 C_FILES := $(shell find include src testing timing docs -name '*.[ch]')
-PLAIN_SOURCES := $(filter-out $(SIMD_SOURCES),$(filter %.c,$(C_FILES)))
-TIDY := $(PLAIN_SOURCES:%=tidy/%) $(foreach isa,$(ISAS),$(SIMD_SOURCES:%=tidy-$(isa)/%))
+PLAIN_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))
+TIDY := $(PLAIN_SOURCES:%=tidy/%) $(foreach isa,$(ISAS),$(ISA_SOURCES_$(isa):%=tidy-$(isa)/%))
 
 lint: lint-format lint-warnings $(TIDY)
 
@@ -47,10 +47,12 @@ lint-warnings: | $(AFTER_DEPS)
 
 tidy/%: | $(AFTER_DEPS)
 	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
-tidy-avx2/%: | $(AFTER_DEPS)
-	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics $(ISA_FLAGS_avx2)
-tidy-avx512/%: | $(AFTER_DEPS)
-	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics $(ISA_FLAGS_avx512)
+
+define tidy_rule
+tidy-$(1)/%: | $$(AFTER_DEPS)
+	@clang-tidy --quiet $$* -- $$(LANGUAGE) $$(WARNINGS) -fno-caret-diagnostics $$(ISA_FLAGS_$(1))
+endef
+$(foreach isa,$(ISAS),$(eval $(call tidy_rule,$(isa))))
 
 format:
 	clang-format -i $(C_FILES)

@@ -53,6 +53,7 @@ test_bad_command_lines_say_why() {
     exits 2 '--kernel sse' tilelib-test dgemm --kernel sse
     exits 2 'TILELIB_NUM_THREADS must be' env TILELIB_NUM_THREADS=many tilelib-test dgemm
     exits 2 'TILELIB_VERBOSE must be' env TILELIB_VERBOSE=yes tilelib-test dgemm
+    exits 2 'TILELIB_ACCURACY must be' env TILELIB_ACCURACY=exact tilelib-test dgemm
     exits 2 'cannot open shared object' tilelib-time dgemm --ref ./nothing.so
     exits 2 'it has no dgemm_' tilelib-time dgemm --n 8 --ref libm.so.6
 }
@@ -76,4 +77,11 @@ test_verbose_prints_a_line_a_call() {
     exits 0 '^tilelib: dposv U n=90 nrhs=1 kernel=[a-z0-9]+ threads=2 info=0 seconds=[0-9]' \
         env TILELIB_VERBOSE=1 tilelib-test dposv --n 90 --uplo U --nb 16 --threads 2
     [ "$(grep -c ^tilelib: out)" = 1 ]
+}
+
+test_the_drivers_show_which_path_ran() {
+    grep -qw avx2 /proc/cpuinfo || return 0
+    exits 0 'kernel=int8 emulated_flops=2.000e\+06 moduli=14' \
+        env TILELIB_VERBOSE=1 TILELIB_ACCURACY=normwise tilelib-test dgemm --n 100 --nb 64 --kernel int8
+    [ "$(tilelib-test dgemm --n 100 --nb 0,64 --kernel int8 --csv | column emulated | xargs)" = '0.00 1.00' ]
 }

@@ -43,7 +43,7 @@ test_only_lib_symbols_are_exported() {
 }
 
 test_the_library_unloads_cleanly() {
-    for kernel in avx512 avx2 openblas; do
+    for kernel in amx avx512 avx2 openblas; do
         if "$build/bin/tilelib-test" dpotrf --n 1 --kernel $kernel; then
             TILELIB_KERNEL=$kernel TILELIB_NUM_THREADS=3 "$build/test/unload" "$build/lib/libtilelib.so"
         else

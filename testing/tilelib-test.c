@@ -8,6 +8,7 @@ static outcome test_case_once(lib_context *ctx, const routine *r, const problem 
                               table *row) {
     const uint64_t inputs = problem_hash(r, original, false);
     problem result = problem_copy(r, original);
+    const int64_t emulated_before = lib_context_emulated_flops(ctx);
     const int64_t start = clock_nanoseconds();
     const int info = r->call(ctx, &result);
     const double seconds = 1e-9 * (double)(clock_nanoseconds() - start);
@@ -22,7 +23,7 @@ static outcome test_case_once(lib_context *ctx, const routine *r, const problem 
     table_text(row, "bits", 9, bits);
     table_number(row, "info", 0, "%d", info);
     problem_free_copy(r, &result);
-    return (outcome){info, v};
+    return (outcome){info, v, (double)(lib_context_emulated_flops(ctx) - emulated_before)};
 }
 
 int main(int argc, char **argv) {

@@ -70,7 +70,9 @@ static outcome time_case(lib_context *ctx, const routine *r, const problem *orig
     double seconds[MOST_ROUNDS];
 
     lib_context_release(ctx);
+    const int64_t emulated_before = lib_context_emulated_flops(ctx);
     const double first = time_single_call(&watch, &us);
+    const double emulated = (double)(lib_context_emulated_flops(ctx) - emulated_before);
     choose_rivals(field, &watch, lib_context_threads(ctx));
     for (size_t round = 0; round < rounds; round++) {
         for (rival *other = field->all; other < field->all + field->count; other++)
@@ -80,7 +82,8 @@ static outcome time_case(lib_context *ctx, const routine *r, const problem *orig
             other->ratios[round] = other->seconds[round] / seconds[round];
     }
 
-    outcome result = {watch.info, problem_judge(r, original, &watch.copies[0], watch.info, true)};
+    outcome result = {watch.info, problem_judge(r, original, &watch.copies[0], watch.info, true),
+                      emulated};
     if (!result.verdict.fault)
         result.verdict.fault = field->fault;
     table_number(row, "first", 9, "%.3e", first);

@@ -11,14 +11,16 @@ const char *lib_strerror(int info) {
     case LIB_ERR_NO_MEMORY:
         return "out of memory";
     case LIB_ERR_SETTING:
-        return "the setting is out of range, or names no kernel (auto, avx512, avx2, openblas)";
+        return "the setting is out of range, or is not one of the names that tilelib.h lists";
     case LIB_ERR_KERNEL_UNAVAILABLE:
         return "the kernel cannot run here: the CPU lacks its instructions, or libopenblas.so.0 "
                "cannot be loaded";
     case LIB_ERR_ENV_THREADS:
         return "TILELIB_NUM_THREADS must be a whole number from 0 (automatic) to 1024";
     case LIB_ERR_ENV_KERNEL:
-        return "TILELIB_KERNEL must be auto, avx512, avx2 or openblas";
+        return "TILELIB_KERNEL must be auto, amx, avx512, avx2, openblas or int8";
+    case LIB_ERR_ENV_ACCURACY:
+        return "TILELIB_ACCURACY must be componentwise or normwise";
     case LIB_ERR_ENV_VERBOSE:
         return "TILELIB_VERBOSE must be 0 or 1";
     default:

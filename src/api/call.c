@@ -10,6 +10,12 @@ void call_report(const library_call *call, int info, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(routine, sizeof routine, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "tilelib: %s kernel=%s threads=%d info=%d seconds=%.3e\n", routine,
-            call->kernels->name, call->team.most_workers, info, 1e-9 * (double)elapsed_ns);
+    const executor *e = &call->team.base;
+    char emulation[80] = "";
+    if (e->emulated_flops > 0)
+        snprintf(emulation, sizeof emulation, " emulated_flops=%.3e moduli=%d", e->emulated_flops,
+                 e->moduli);
+    fprintf(stderr, "tilelib: %s kernel=%s%s threads=%d info=%d seconds=%.3e\n", routine,
+            call->kernels->name, emulation, call->team.most_workers, info,
+            1e-9 * (double)elapsed_ns);
 }

@@ -22,13 +22,15 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
     ctx = resolve_context(ctx);
     const int threads = ctx->settings.threads;
     const int verbose = ctx->settings.verbose;
-    call->team = (team_executor){{execute_on_team, ctx->settings.tile_size}, ctx, threads, 1};
+    const int normwise = ctx->settings.normwise;
+    call->team = (team_executor){
+        {execute_on_team, ctx->settings.tile_size, normwise > 0, 0, 0}, ctx, threads, 1};
     call->kernels = ctx->settings.kernels;
     call->verbose = verbose > 0;
     call->started_ns = call->verbose ? clock_nanoseconds() : 0;
     if (!call->kernels)
         return ctx->settings.kernel_error;
-    return threads < 0 ? threads : verbose < 0 ? verbose : 0;
+    return threads < 0 ? threads : (int)min64(verbose < 0 ? verbose : normwise, 0);
 }
 
 // Prints the line of TILELIB_VERBOSE. The format gives the routine and its arguments.

@@ -8,7 +8,7 @@ static matrix factor_view(const library_call *call, char uplo, int64_t n, const 
 
 // An order past 2^31 does not fit the address space, so an index fits an int.
 static int factor(library_call *call, matrix l) {
-    return l.rows > 0 ? (int)static_potrf(&call->team.base, &l) : 0;
+    return l.rows > 0 ? (int)emulated_potrf(&call->team.base, &l) : 0;
 }
 
 static void solve(library_call *call, matrix l, int64_t nrhs, scalar *b, int64_t ldb) {
@@ -16,10 +16,10 @@ static void solve(library_call *call, matrix l, int64_t nrhs, scalar *b, int64_t
         return;
     const operand rows = in_place(view(call, b, nrhs, l.rows, ldb, true));
     // Y^T L^T = B^T
-    static_trsm(&call->team.base, &(triangular_system){in_place(l), rows, 1, PART_LOWER, false});
+    emulated_trsm(&call->team.base, &(triangular_system){in_place(l), rows, 1, PART_LOWER, false});
     // X^T L = Y^T
-    static_trsm(&call->team.base,
-                &(triangular_system){in_place(transpose(l)), rows, 1, PART_UPPER, false});
+    emulated_trsm(&call->team.base,
+                  &(triangular_system){in_place(transpose(l)), rows, 1, PART_UPPER, false});
 }
 
 static int check_system(char uplo, int64_t n, int64_t nrhs, const scalar *a, int64_t lda,

@@ -1,6 +1,7 @@
 // Contexts and their settings, from the environment and from calls.
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "api/call.h"
 #include "runtime/cpus.h"
@@ -37,9 +38,17 @@ static int threads_from_environment(void) {
     return threads > 0 ? threads : 0;
 }
 
+// 1 for normwise, 0 for componentwise, else the error.
+static int parse_accuracy(const char *name, int error) {
+    if (name && strcasecmp(name, "normwise") == 0)
+        return 1;
+    return name && strcasecmp(name, "componentwise") == 0 ? 0 : error;
+}
+
 static void read_environment(settings *s) {
     const char *kernel = variable("TILELIB_KERNEL");
     const char *verbose = variable("TILELIB_VERBOSE");
+    const char *accuracy = variable("TILELIB_ACCURACY");
     const kernel_set *kernels = NULL;
     int error = select_kernels(kernel ? kernel : "auto", &kernels);
     int level = verbose ? parse_count(verbose, 1, "") : 0;
@@ -47,6 +56,7 @@ static void read_environment(settings *s) {
     s->kernel_error = error == LIB_ERR_SETTING ? LIB_ERR_ENV_KERNEL : error;
     s->verbose = level < 0 ? LIB_ERR_ENV_VERBOSE : level;
     set_threads(s, threads_from_environment());
+    s->normwise = accuracy ? parse_accuracy(accuracy, LIB_ERR_ENV_ACCURACY) : 0;
     s->tile_size = 0;
     s->workspace_cap = SIZE_MAX;
 }
@@ -117,6 +127,14 @@ int lib_context_set_kernel(lib_context *ctx, const char *name) {
     return error;
 }
 
+int lib_context_set_accuracy(lib_context *ctx, const char *name) {
+    const int normwise = parse_accuracy(name, LIB_ERR_SETTING);
+    if (normwise < 0)
+        return normwise;
+    resolve_context(ctx)->settings.normwise = normwise;
+    return 0;
+}
+
 int lib_context_set_workspace_cap(lib_context *ctx, size_t bytes) {
     ctx = resolve_context(ctx);
     ctx->settings.workspace_cap = bytes;
@@ -136,4 +154,12 @@ const char *lib_context_kernel(lib_context *ctx) {
 
 size_t lib_context_workspace(lib_context *ctx) {
     return workspace_pool_bytes(&resolve_context(ctx)->workspaces);
+}
+
+int64_t lib_context_emulated_flops(lib_context *ctx) {
+    return resolve_context(ctx)->emulated_flops;
+}
+
+int lib_context_moduli(lib_context *ctx) {
+    return resolve_context(ctx)->moduli;
 }

@@ -6,7 +6,7 @@ static void multiply(library_call *call, const product *p) {
     if (p->c.rows == 0 || p->c.cols == 0)
         return;
     if (p->alpha != 0 && p->a.view.cols > 0)
-        static_multiply(&call->team.base, p);
+        emulated_multiply(&call->team.base, p);
     else if (p->beta != 1)
         p->c.kernels->accumulate(&p->c, p->part, p->beta, NULL);
 }
@@ -82,7 +82,7 @@ int ROUTINE(trsm)(lib_context *ctx, char side, char uplo, char transa, char diag
     if (m > 0 && n > 0 && alpha == 0)
         system.x.view.kernels->accumulate(&system.x.view, PART_ALL, 0, NULL);
     else if (m > 0 && n > 0)
-        static_trsm(&call.team.base, &system);
+        emulated_trsm(&call.team.base, &system);
     if (call.verbose)
         call_report(&call, 0, ROUTINE_NAME("trsm") " %c%c%c%c m=%" PRId64 " n=%" PRId64, side, uplo,
                     transa, diag, m, n);

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 typedef struct kernel_table kernel_table;
+typedef struct emulation_kernels emulation_kernels;
 
 // An alpha or a beta, wide enough for every precision.
 typedef double coefficient;
@@ -86,6 +87,8 @@ struct kernel_table {
     void (*accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend);
     // `solve` for one column, by true division. It does not pack.
     void (*divide)(const triangular_system *s);
+
+    const emulation_kernels *emulation; // for large products; NULL without a matrix unit
 };
 
 #endif

@@ -83,4 +83,9 @@ static inline double bytes_of(const matrix *a) {
     return (double)a->rows * (double)a->cols * (double)a->kernels->element_size;
 }
 
+static inline double operand_bytes_of(const product *p) {
+    return bytes_of(&p->a.view) + (p->part == PART_ALL ? bytes_of(&p->b.view) : 0) +
+           bytes_of(&p->c);
+}
+
 #endif

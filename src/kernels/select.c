@@ -6,6 +6,10 @@
 #include "tilelib.h"
 
 #if defined(__x86_64__)
+#include <cpuid.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #define ON_X86(table) (&(table))
 
 // The compiler's test covers the operating system's support for the registers too.
@@ -21,24 +25,43 @@ static bool has_avx512(void) {
     return has_avx2() && __builtin_cpu_supports("avx512f");
 #endif
 }
+
+// Whether Linux could turn the unit on. It is asked to only by a call that is large enough to gain.
+static bool has_amx(void) {
+#if defined(EMULATE_AVX512)
+    return has_avx512();
+#else
+    enum { GET_SUPPORTED = 0x1021, TILE_DATA = 18, BF16_TILE_INT8 = 1 << 22 | 1 << 24 | 1 << 25 };
+    unsigned long features = 0;
+    unsigned r[4] = {0};
+    return has_avx512() && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+           __get_cpuid_count(7, 0, &r[0], &r[1], &r[2], &r[3]) &&
+           (r[3] & BF16_TILE_INT8) == BF16_TILE_INT8 &&
+           syscall(SYS_arch_prctl, GET_SUPPORTED, &features) == 0 && (features >> TILE_DATA & 1U);
+#endif
+}
 #else
 #define ON_X86(table) NULL
 #define has_avx2 NULL
 #define has_avx512 NULL
+#define has_amx NULL
 #endif
 
 // Fastest first.
 static const kernel_set sets[] = {
-    {"avx512", has_avx512, ON_X86(d_avx512_kernels)},
-    {"avx2", has_avx2, ON_X86(d_avx2_kernels)},
-    {"openblas", openblas_load, &d_openblas_kernels},
+    {"amx", has_amx, ON_X86(d_avx512_emulating_kernels), false},
+    {"avx512", has_avx512, ON_X86(d_avx512_kernels), false},
+    {"avx2", has_avx2, ON_X86(d_avx2_kernels), false},
+    {"openblas", openblas_load, &d_openblas_kernels, false},
+    {"int8", has_avx2, ON_X86(d_avx2_emulating_kernels), true},
 };
 
 int select_kernels(const char *name, const kernel_set **set) {
     bool automatic = strcasecmp(name, "auto") == 0;
     int error = LIB_ERR_SETTING;
     for (size_t i = 0; i < sizeof sets / sizeof sets[0]; i++) {
-        if (!automatic && strcasecmp(name, sets[i].name) != 0)
+        if (automatic ? sets[i].only_by_name : strcasecmp(name, sets[i].name) != 0)
             continue;
         if (sets[i].d_table && sets[i].can_run()) {
             *set = &sets[i];

@@ -9,9 +9,11 @@ typedef struct kernel_set {
     const char *name;
     bool (*can_run)(void);
     const kernel_table *d_table;
+    bool only_by_name;
 } kernel_set;
 
 extern const kernel_table d_avx512_kernels, d_avx2_kernels, d_openblas_kernels;
+extern const kernel_table d_avx512_emulating_kernels, d_avx2_emulating_kernels;
 
 // Finds the set of that name, or for "auto" the fastest that can run. Returns 0,
 // LIB_ERR_SETTING for an unknown name, or LIB_ERR_KERNEL_UNAVAILABLE.

@@ -41,6 +41,8 @@ static lib_context **link_to(const lib_context *ctx) {
 }
 
 void context_open(lib_context *ctx) {
+    ctx->emulated_flops = 0;
+    ctx->moduli = 0;
     team_init(&ctx->team);
     workspace_pool_init(&ctx->workspaces);
     lock_list();

@@ -10,11 +10,11 @@
 
 struct kernel_set;
 
-// Atomic, because one thread may set them while another calls. `threads` and `verbose` hold a
-// LIB_ERR_ code if the environment gave a bad value; `kernel_error` applies while there are no
-// kernels.
+// Atomic, because one thread may set them while another calls. `threads`, `verbose` and `normwise`
+// hold a LIB_ERR_ code if the environment gave a bad value; `kernel_error` applies while there are
+// no kernels.
 typedef struct {
-    _Atomic int threads, verbose;
+    _Atomic int threads, verbose, normwise;
     _Atomic int cpus; // available when `threads` was set
     _Atomic int64_t tile_size;
     _Atomic size_t workspace_cap;
@@ -26,7 +26,9 @@ struct lib_context {
     workspace_pool workspaces;
     settings settings;
     thread_team team;
-    lib_context *next; // in the list of open contexts
+    _Atomic int64_t emulated_flops; // by all calls
+    _Atomic int moduli;             // the most, in the latest call that emulated
+    lib_context *next;              // in the list of open contexts
 };
 
 // Readies all but the settings. An open context survives fork(), and is released at unload.

@@ -53,12 +53,13 @@ static void run_member(void *argument, int member) {
 static size_t bytes_needed(pipeline *p, plan_request request) {
     arena counter = {NULL, 0};
     p->plan(p, request, &counter);
-    return counter.used + flag_bytes(p);
+    return counter.used + flag_bytes(p) + p->spare_bytes;
 }
 
 // Cuts the request down until its plan fits. Whether to go lean is decided for one thread: a lean
 // plan may round differently, and that must not depend on the thread count.
 static size_t fit(pipeline *p, plan_request *request, size_t limit) {
+    request->limit = limit;
     plan_request alone = *request;
     alone.threads = 1;
     if (request->threads > 1 && bytes_needed(p, alone) > limit)
@@ -87,8 +88,40 @@ static int recruit(thread_team *team, int threads, bool wait) {
     return threads;
 }
 
-static int64_t run_plan(pipeline *p, plan_request request, arena from, thread_team *team) {
+static int64_t run_plan(executor *e, pipeline *p, plan_request request, arena from,
+                        thread_team *team);
+
+// Runs pipelines within the team and the workspace that a conducting pipeline holds.
+typedef struct {
+    executor base;
+    plan_request request;
+    arena spare;
+    thread_team *team;
+} inner_executor;
+
+static int64_t execute_within(executor *self, pipeline *p) {
+    const inner_executor *inner = (const inner_executor *)self;
+    plan_request request = inner->request;
+    fit(p, &request, request.limit);
+    return run_plan(self, p, request, inner->spare, inner->team);
+}
+
+static int64_t conduct(executor *e, pipeline *p, plan_request request, arena *from,
+                       thread_team *team) {
+    inner_executor inner = {*e, request, {arena_take(from, p->spare_bytes), 0}, team};
+    inner.base.execute = execute_within;
+    inner.request.limit = p->spare_bytes;
+    const int64_t info = p->conduct(p, &inner.base);
+    e->emulated_flops = inner.base.emulated_flops;
+    e->moduli = inner.base.moduli;
+    return info;
+}
+
+static int64_t run_plan(executor *e, pipeline *p, plan_request request, arena from,
+                        thread_team *team) {
     p->plan(p, request, &from);
+    if (p->conduct)
+        return conduct(e, p, request, &from, team);
     team_job_state job = {p, (flag *)arena_take(&from, flag_bytes(p)), team_spin_ns(p->workers), 0};
     if (job.flags && p->workers > 1) {
         memset(job.flags, 0, flag_bytes(p));
@@ -105,7 +138,7 @@ int64_t execute_on_team(executor *self, pipeline *p) {
     const size_t cap = ctx->settings.workspace_cap;
     const double allowed = p->operand_bytes + SPARE_BYTES;
     const size_t limit = allowed < (double)cap ? (size_t)allowed : cap;
-    plan_request request = {e->threads, ctx->settings.cpus, self->tile_size, false};
+    plan_request request = {e->threads, ctx->settings.cpus, self->tile_size, false, limit};
     size_t bytes = fit(p, &request, limit);
 
     const int recruited =
@@ -118,12 +151,17 @@ int64_t execute_on_team(executor *self, pipeline *p) {
     while (space && !workspace_reserve(space, bytes, limit))
         bytes = fit(p, &request, bytes / 2);
 
-    int64_t info = run_plan(p, request, (arena){space ? space->memory : NULL, 0}, &ctx->team);
+    const double emulated_before = self->emulated_flops;
+    int64_t info = run_plan(self, p, request, (arena){space ? space->memory : NULL, 0}, &ctx->team);
 
     if (space)
         workspace_return(space);
     if (recruited > 1)
         pthread_mutex_unlock(&ctx->team.lock);
+    if (self->emulated_flops > emulated_before) {
+        ctx->emulated_flops += (int64_t)(self->emulated_flops - emulated_before);
+        ctx->moduli = self->moduli;
+    }
     if (p->workers > e->most_workers)
         e->most_workers = p->workers;
     return info;

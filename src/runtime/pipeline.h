@@ -50,7 +50,10 @@ typedef struct {
     int cpus;          // that they share
     int64_t tile_size; // 0: automatic
     bool lean;         // take nothing from the arena
+    size_t limit;      // of the workspace; a plan that takes more is asked for again, with less
 } plan_request;
+
+typedef struct executor executor;
 
 // The first member of each pipeline's own struct.
 typedef struct pipeline pipeline;
@@ -60,17 +63,24 @@ struct pipeline {
     void (*plan)(pipeline *self, plan_request request, arena *memory);
     // Returns LAPACK's info. Any but 0 aborts the other workers.
     int64_t (*run)(const pipeline *self, worker *w);
+    // Instead of `run`: a routine that runs other pipelines, one after another, and keeps its own
+    // workspace between them. `inner` gives them its workers and `spare_bytes` of workspace.
+    int64_t (*conduct)(pipeline *self, executor *inner);
     double operand_bytes;
 
     int workers;
     int64_t flags;
+    size_t spare_bytes;
 };
 
 // A back end: the team of a context, or the recorder.
-typedef struct executor executor;
 struct executor {
     int64_t (*execute)(executor *self, pipeline *p);
     int64_t tile_size; // 0: automatic
+    bool normwise;     // the error bound that emulation must keep
+
+    double emulated_flops; // so far
+    int moduli;            // the most that they took
 };
 
 #endif

@@ -170,7 +170,7 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
 }
 
 void static_gemm(executor *e, const product *whole) {
-    double bytes = bytes_of(&whole->a.view) + bytes_of(&whole->b.view) + bytes_of(&whole->c);
-    gemm_pipeline p = {{.plan = plan, .run = run, .operand_bytes = bytes}, .whole = whole};
+    gemm_pipeline p = {{.plan = plan, .run = run, .operand_bytes = operand_bytes_of(whole)},
+                       .whole = whole};
     e->execute(e, &p.base);
 }

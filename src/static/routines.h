@@ -5,6 +5,12 @@
 #include "kernels/kernels.h"
 #include "runtime/pipeline.h"
 
+// These three emulate their large updates where the kernels can, and where that pays. The rest of
+// their work is done by the static_ routine of the same name.
+int64_t emulated_potrf(executor *e, const matrix *a);
+void emulated_trsm(executor *e, const triangular_system *s);
+void emulated_multiply(executor *e, const product *p);
+
 // A = L L^T in the lower triangle. Returns LAPACK's info.
 int64_t static_potrf(executor *e, const matrix *a);
 

@@ -112,8 +112,7 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
 }
 
 void static_split_k(executor *e, const product *whole) {
-    double bytes = bytes_of(&whole->a.view) + bytes_of(&whole->c) +
-                   (whole->part == PART_ALL ? bytes_of(&whole->b.view) : 0);
-    split_k_pipeline p = {{.plan = plan, .run = run, .operand_bytes = bytes}, .whole = whole};
+    split_k_pipeline p = {{.plan = plan, .run = run, .operand_bytes = operand_bytes_of(whole)},
+                          .whole = whole};
     e->execute(e, &p.base);
 }

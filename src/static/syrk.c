@@ -103,7 +103,7 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
 }
 
 void static_syrk(executor *e, const product *whole) {
-    double bytes = bytes_of(&whole->a.view) + bytes_of(&whole->c);
-    syrk_pipeline p = {{.plan = plan, .run = run, .operand_bytes = bytes}, .whole = whole};
+    syrk_pipeline p = {{.plan = plan, .run = run, .operand_bytes = operand_bytes_of(whole)},
+                       .whole = whole};
     e->execute(e, &p.base);
 }

@@ -33,6 +33,11 @@ static inline int64_t start_of(const axis *x, int64_t tile) {
     return min64((x->tiles == x->units ? tile : tile * x->units / x->tiles) * x->unit, x->extent);
 }
 
+// The tile that holds an index, on an axis that is not reversed.
+static inline int64_t tile_holding(const axis *x, int64_t index) {
+    return ((index / x->unit + 1) * x->tiles - 1) / x->units;
+}
+
 // The indices that a run of tiles covers.
 static inline range indices_of(const axis *x, range tiles) {
     int64_t first = start_of(x, tiles.first);

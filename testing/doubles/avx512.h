@@ -32,9 +32,16 @@ static inline simde__m512d fused(simde__m512d a, simde__m512d b, simde__m512d c)
     return c;
 }
 
+static inline simde__m512d round_lanes(simde__m512d x) {
+    for (int lane = 0; lane < 8; lane++)
+        x[lane] = __builtin_nearbyint(x[lane]);
+    return x;
+}
+
 #undef _mm512_maskz_loadu_pd
 #undef _mm512_mask_storeu_pd
 #undef _mm512_shuffle_f64x2
+#undef _mm512_roundscale_pd
 #undef _mm512_fmadd_pd
 #undef _mm512_fmsub_pd
 #undef _mm512_fnmadd_pd
@@ -42,6 +49,7 @@ static inline simde__m512d fused(simde__m512d a, simde__m512d b, simde__m512d c)
 #define _mm512_maskz_loadu_pd load_lanes
 #define _mm512_mask_storeu_pd store_lanes
 #define _mm512_shuffle_f64x2 simde_mm512_shuffle_f64x2
+#define _mm512_roundscale_pd(x, mode) round_lanes(x)
 #define _mm512_fmadd_pd(a, b, c) fused(a, b, c)
 #define _mm512_fmsub_pd(a, b, c) fused(a, b, -(c))
 #define _mm512_fnmadd_pd(a, b, c) fused(-(a), b, c)

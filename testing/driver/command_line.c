@@ -6,7 +6,8 @@
 
 uint32_t parameters_of(const routine *r) {
     return r->parameters | USES(P_MATRIX) | USES(P_FAMILY) | USES(P_COND) | USES(P_RANGE) |
-           USES(P_N) | USES(P_PAD) | USES(P_SEED) | USES(P_KERNEL) | USES(P_NB) | USES(P_THREADS);
+           USES(P_N) | USES(P_PAD) | USES(P_SEED) | USES(P_KERNEL) | USES(P_ACCURACY) | USES(P_NB) |
+           USES(P_THREADS);
 }
 
 static void print_option(const parameter *p) {

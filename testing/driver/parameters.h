@@ -25,6 +25,7 @@ typedef enum {
     P_PAD,
     P_SEED,
     P_KERNEL,
+    P_ACCURACY,
     P_NB,
     P_THREADS,
     PARAMETERS

@@ -59,6 +59,8 @@ static void configure(lib_context *ctx, const test_case *c) {
     int error = c->of[P_KERNEL].given ? lib_context_set_kernel(ctx, c->of[P_KERNEL].word) : 0;
     if (error != 0)
         die("--kernel %s: %s", c->of[P_KERNEL].word, lib_strerror(error));
+    if (c->of[P_ACCURACY].given)
+        lib_context_set_accuracy(ctx, c->of[P_ACCURACY].word);
     if (c->of[P_THREADS].given)
         lib_context_set_threads(ctx, (int)size_of(c, P_THREADS));
     lib_context_set_tile_size(ctx, size_of(c, P_NB));
@@ -120,9 +122,13 @@ static void run_one(sweep *s, const routine *r, test_case c, const dense *file) 
     problem original = problem_new(r, &c, file);
     start_row(s, r, &c);
     outcome result = s->run_case(s->ctx, r, &original, &s->table);
+    const double share =
+        result.emulated_flops > 0 ? result.emulated_flops / r->flops(&original) : 0;
     problem_free(&original);
 
     show_progress(s, NULL, NULL);
+    table_number(&s->table, "emulated", 0, "%.2f", share);
+    table_number(&s->table, "moduli", 0, "%d", share > 0 ? lib_context_moduli(s->ctx) : 0);
     table_number(&s->table, "residual", 0, "%.2e", result.verdict.residual);
     table_text(&s->table, "status", 0, result.verdict.fault ? "FAILED" : "ok");
     table_end_row(&s->table);

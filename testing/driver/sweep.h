@@ -9,6 +9,7 @@
 typedef struct {
     int info;
     verdict verdict;
+    double emulated_flops; // of one call
 } outcome;
 
 // Runs one case on a context that is set up for it, and adds the driver's own cells to its row.

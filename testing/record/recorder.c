@@ -1,6 +1,6 @@
 #include "record/recorder.h"
 
-#include "kernels/matrix.h"
+#include "kernels/scratch.h"
 
 static recorder *active;
 
@@ -22,6 +22,13 @@ static void note_view(event_kind kind, const matrix *view) {
                             (size_t)stored.ld * size, (size_t)stored.cols}});
 }
 
+static void note_workspace(event_kind kind, region memory) {
+    if (memory.start < active->workspace.start ||
+        region_end(memory) > region_end(active->workspace))
+        active->strayed = true;
+    note((event){.kind = kind, .memory = memory});
+}
+
 static void note_packed(event_kind kind, const operand *block) {
     const kernel_table *kernels = block->view.kernels;
     if (!block->packed.slab)
@@ -32,11 +39,9 @@ static void note_packed(event_kind kind, const operand *block) {
                            kernels->slab_bytes(kernels->panel_rows, block->packed.depth),
                            (size_t)ceil_div(block->view.rows, kernels->panel_rows)};
     if (block->packed.first_col < 0 ||
-        block->packed.first_col + block->view.cols > block->packed.depth ||
-        panels.start < active->workspace.start ||
-        region_end(panels) > region_end(active->workspace))
+        block->packed.first_col + block->view.cols > block->packed.depth)
         active->strayed = true;
-    note((event){.kind = kind, .memory = panels});
+    note_workspace(kind, panels);
 }
 
 // A kernel may read either copy of an operand.
@@ -88,6 +93,33 @@ static void accumulate(const matrix *c, matrix_part part, coefficient beta, cons
     note_flops(entries(c));
 }
 
+static void note_converted(event_kind kind, const converted_operand *x) {
+    const size_t bytes = (size_t)ceil_div(x->view.rows, PANEL) * sizeof(panel_summary);
+    note_view(READ_MEMORY, &x->view);
+    note((event){
+        .kind = kind,
+        .memory = {(uintptr_t)(x->store->summaries + x->first_row / PANEL), bytes, bytes, 1}});
+}
+
+static void convert(const converted_operand *x, const crt_tables *crt) {
+    (void)crt;
+    note_converted(WRITE_MEMORY, x);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernel table's signature
+static void update(const emulated_product *tile, char *scratch, emulation_tally *tally) {
+    const matrix *c = &tile->c;
+    const size_t bytes =
+        layout_scratch(c->rows, c->cols, tile->a.store->chunk, tile->a.store->moduli).bytes;
+    const double triangle = tile->part == PART_ALL ? 0 : (double)c->cols * (double)c->cols / 2;
+    (void)tally;
+    note_converted(READ_MEMORY, &tile->a);
+    note_converted(READ_MEMORY, &tile->b);
+    note_workspace(WRITE_MEMORY, (region){(uintptr_t)scratch, bytes, bytes, 1});
+    note_view(WRITE_MEMORY, c);
+    note_flops(2 * (entries(c) - triangle) * (double)tile->a.view.cols);
+}
+
 static bool await_flag(worker *self, int64_t flag, int64_t posts) {
     (void)self;
     note((event){.kind = AWAIT, .flag = flag, .posts = posts});
@@ -102,7 +134,7 @@ static void post_flag(worker *self, int64_t flag) {
 // Addresses that no program can map.
 static char *take_addresses(recorder *r, size_t bytes) {
     char *start = (char *)r->next_address; // NOLINT(performance-no-int-to-ptr)
-    r->next_address += bytes;
+    r->next_address += (bytes + 63) / 64 * 64;
     return start;
 }
 
@@ -122,7 +154,7 @@ static int64_t record(executor *self, pipeline *p) {
 }
 
 void recorder_start(recorder *r, const kernel_table *model, plan_request request) {
-    *r = (recorder){.base = {record, request.tile_size},
+    *r = (recorder){.base = {.execute = record, .tile_size = request.tile_size},
                     .kernels = *model,
                     .request = request,
                     .next_address = UINT64_C(1) << 60U};
@@ -131,12 +163,20 @@ void recorder_start(recorder *r, const kernel_table *model, plan_request request
     r->kernels.solve = r->kernels.solve_thin = solve;
     r->kernels.factor = factor;
     r->kernels.accumulate = accumulate;
+    static const emulation_kernels emulation = {.convert = convert, .update = update};
+    r->kernels.emulation = &emulation;
     active = r;
 }
 
 void recorder_finish(recorder *r) {
     graph_free(&r->graph);
     active = NULL;
+}
+
+residue_store recorded_store(recorder *r, int64_t rows, int64_t chunk) {
+    char *summaries = take_addresses(r, (size_t)ceil_div(rows, PANEL) * sizeof(panel_summary));
+    return (residue_store){
+        .summaries = (panel_summary *)summaries, .chunk = chunk, .moduli = MAX_MODULI};
 }
 
 matrix recorded_matrix(recorder *r, int64_t rows, int64_t cols, bool transposed) {

@@ -3,7 +3,7 @@
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
-#include "kernels/kernels.h"
+#include "kernels/emulation.h"
 #include "record/graph.h"
 #include "runtime/pipeline.h"
 
@@ -21,6 +21,9 @@ typedef struct {
 // The kernels have the geometry of `model`.
 void recorder_start(recorder *r, const kernel_table *model, plan_request request);
 void recorder_finish(recorder *r);
+
+// A store of that many rows, of which only the summaries have addresses: they stand for the rows.
+residue_store recorded_store(recorder *r, int64_t rows, int64_t chunk);
 
 // A view with an address but no memory: a pipeline that touched it would crash.
 matrix recorded_matrix(recorder *r, int64_t rows, int64_t cols, bool transposed);

@@ -8,12 +8,14 @@
 
 static const char *kernel_under_test; // NULL: the default
 
-int run_on_each_kernel(const struct CMUnitTest *tests, size_t count) {
-    static const char *const kernels[] = {"avx512", "avx2", "openblas"};
+static const char *const kernels[] = {"amx", "int8", "avx512", "avx2", "openblas"};
+enum { EMULATING_KERNELS = 2 };
+
+static int run_on_first_kernels(size_t kernel_count, const struct CMUnitTest *tests, size_t count) {
     const char *only = getenv("TILELIB_KERNEL");
     int failed = 0;
     int ran = 0;
-    for (size_t i = 0; i < COUNT(kernels); i++) {
+    for (size_t i = 0; i < kernel_count; i++) {
         lib_context *probe = NULL;
         if (lib_context_create(&probe) == 0 && lib_context_set_kernel(probe, kernels[i]) == 0 &&
             (!only || strcmp(only, kernels[i]) == 0)) {
@@ -24,7 +26,15 @@ int run_on_each_kernel(const struct CMUnitTest *tests, size_t count) {
         }
         lib_context_destroy(probe);
     }
-    return ran > 0 ? failed : 1;
+    return ran > 0 || kernel_count < COUNT(kernels) ? failed : 1;
+}
+
+int run_on_each_kernel(const struct CMUnitTest *tests, size_t count) {
+    return run_on_first_kernels(COUNT(kernels), tests, count);
+}
+
+int run_on_each_emulating_kernel(const struct CMUnitTest *tests, size_t count) {
+    return run_on_first_kernels(EMULATING_KERNELS, tests, count);
 }
 
 lib_context *new_context(int threads, int64_t tile_size) {

@@ -22,6 +22,8 @@ enum { UNDER_TSAN = 0, SANITIZED = 0 };
 
 // Runs the tests once for each kernel that this machine has, or for TILELIB_KERNEL alone.
 int run_on_each_kernel(const struct CMUnitTest *tests, size_t count);
+// The same for those that emulate. There may be none.
+int run_on_each_emulating_kernel(const struct CMUnitTest *tests, size_t count);
 
 // A context with the kernel under test.
 lib_context *new_context(int threads, int64_t tile_size);

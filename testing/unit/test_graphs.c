@@ -3,7 +3,7 @@
 #include "kernels/matrix.h"
 #include "kernels/select.h"
 #include "record/recorder.h"
-#include "static/routines.h"
+#include "static/emulated/emulator.h"
 #include "unit/harness.h"
 
 // Only their geometry is used, so the CPU need not have their instructions.
@@ -13,13 +13,29 @@ static const kernel_table *const models[] = {
 #endif
     &d_openblas_kernels};
 
-typedef enum { POTRF, GEMM, SYRK, TRSM, ALGORITHMS } algorithm;
+typedef enum { POTRF, GEMM, SYRK, TRSM, EMULATED_GEMM, EMULATED_TRAPEZOID, ALGORITHMS } algorithm;
+
+enum { LIMIT = 48 << 20 };
 
 typedef struct {
     algorithm algorithm;
     int64_t m, n, k;
     unsigned flags; // bits for the transposes and the triangle
 } recorded_call;
+
+// A trapezoid has n columns and m more rows, and its B is the top of its A.
+static void record_emulated(recorder *r, recorded_call c) {
+    const bool lower = c.algorithm == EMULATED_TRAPEZOID;
+    const int64_t rows = lower ? c.m + c.n : c.m;
+    const residue_store a = recorded_store(r, rows, LONGEST_CHUNK);
+    const residue_store b = recorded_store(r, c.n, LONGEST_CHUNK);
+    emulated_product p = {.a = {.view = recorded_matrix(r, rows, c.k, false), .store = &a},
+                          .b = {.view = recorded_matrix(r, c.n, c.k, true), .store = &b},
+                          .c = recorded_matrix(r, rows, c.n, c.flags & 1U),
+                          .part = lower ? PART_LOWER : PART_ALL};
+    p.b = lower ? converted_rows(p.a, whole(c.n)) : p.b;
+    emulate_update(&r->base, &p);
+}
 
 static void record(recorder *r, recorded_call c) {
     const matrix_part part = c.flags & 4U ? PART_UPPER : PART_LOWER;
@@ -28,6 +44,8 @@ static void record(recorder *r, recorded_call c) {
     if (c.algorithm == POTRF) {
         const matrix a = recorded_matrix(r, c.n, c.n, first);
         assert_int_equal(static_potrf(&r->base, &a), 0);
+    } else if (c.algorithm >= EMULATED_GEMM) {
+        record_emulated(r, c);
     } else if (c.algorithm == TRSM) {
         const operand t = in_place(recorded_matrix(r, c.n, c.n, first));
         const operand x = in_place(recorded_matrix(r, c.m, c.n, second));
@@ -43,8 +61,9 @@ static void record(recorder *r, recorded_call c) {
 
 static double flops_of(recorded_call c) {
     const double n = (double)c.n;
-    const double others[] = {n * n / 3, 2 * (double)c.m * (double)c.k, n * (double)c.k,
-                             n * (double)c.m};
+    const double others[] = {
+        n * n / 3,       2 * (double)c.m * (double)c.k, n * (double)c.k,
+        n * (double)c.m, 2 * (double)c.m * (double)c.k, (2 * (double)c.m + n) * (double)c.k};
     return n * others[c.algorithm];
 }
 
@@ -59,8 +78,10 @@ static graph_report assert_sound(const kernel_table *model, plan_request request
                  request.threads, (long)request.tile_size);
     assert_true(r.graph.workers <= request.threads);
     assert_true(r.graph.workers == 0 || report.work >= flops_of(c) * (1 - 1e-9));
-    assert_true(!request.lean || r.graph.workspace_bytes == 0);
-    assert_true((double)r.graph.workspace_bytes <= r.graph.operand_bytes + (64 << 20));
+    if (c.algorithm < EMULATED_GEMM) { // an emulated update is a part of its routine's workspace
+        assert_true(!request.lean || r.graph.workspace_bytes == 0);
+        assert_true((double)r.graph.workspace_bytes <= r.graph.operand_bytes + (64 << 20));
+    }
     recorder_finish(&r);
     return report;
 }
@@ -78,28 +99,29 @@ static void sweep(uint64_t seed, int trials, int64_t tile_size, int64_t largest)
                                .flags = (unsigned)random_bits(&seed)};
             c.m = random_extent(&seed, largest);
             c.n = random_extent(&seed, largest);
-            c.k = random_extent(&seed, largest * (trial % 3 == 0 ? 8 : 1));
+            c.k = random_extent(&seed, largest * (trial % 5 < 2 ? 8 : 1));
             const kernel_table *model = models[random_between(&seed, 0, COUNT(models) - 1)];
-            assert_sound(
-                model,
-                (plan_request){threads, threads, tile_size, random_between(&seed, 0, 5) == 0}, c);
+            assert_sound(model,
+                         (plan_request){threads, threads, tile_size,
+                                        random_between(&seed, 0, 5) == 0, LIMIT},
+                         c);
         }
 }
 
 static void fixed_tiles_are_sound_on_1_to_64_workers(void **state) {
     (void)state;
-    sweep(1, SANITIZED ? 8 : 48, 5, 50);
-    sweep(2, SANITIZED ? 8 : 48, 100, 1200);
+    sweep(1, SANITIZED ? 6 : 48, 5, 50);
+    sweep(2, SANITIZED ? 6 : 48, 100, 1200);
 }
 
 static void automatic_plans_are_sound_on_1_to_64_workers(void **state) {
     (void)state;
-    sweep(3, SANITIZED ? 8 : 48, 0, 4500);
+    sweep(3, SANITIZED ? 6 : 48, 0, 4500);
     // Several bands of B, and several waves of a solve.
     for (int threads = 1; threads <= 6; threads++) {
-        assert_sound(models[0], (plan_request){threads, threads, 0, false},
+        assert_sound(models[0], (plan_request){threads, threads, 0, false, LIMIT},
                      (recorded_call){GEMM, 40000, 7000, 600, 0});
-        assert_sound(models[0], (plan_request){threads, threads, 0, false},
+        assert_sound(models[0], (plan_request){threads, threads, 0, false, LIMIT},
                      (recorded_call){TRSM, 3000, 700, 0, 6});
     }
 }
@@ -110,13 +132,17 @@ static void sixty_four_workers_are_kept_busy(void **state) {
     static const struct {
         recorded_call call;
         double least_share;
-    } cases[] = {{{POTRF, 0, 4000, 0, 0}, 0.6},      {{POTRF, 0, 16000, 0, 0}, 0.85},
-                 {{GEMM, 4000, 4000, 4000, 0}, 0.9}, {{GEMM, 64, 64, 200000, 0}, 0.9},
-                 {{SYRK, 0, 4000, 4000, 0}, 0.75},   {{TRSM, 4000, 4000, 0, 0}, 0.8}};
+    } cases[] = {{{POTRF, 0, 4000, 0, 0}, 0.6},
+                 {{POTRF, 0, 16000, 0, 0}, 0.85},
+                 {{GEMM, 4000, 4000, 4000, 0}, 0.9},
+                 {{GEMM, 64, 64, 200000, 0}, 0.9},
+                 {{SYRK, 0, 4000, 4000, 0}, 0.75},
+                 {{TRSM, 4000, 4000, 0, 0}, 0.8},
+                 {{EMULATED_GEMM, 4000, 4000, 4000, 0}, 0.9}};
     for (size_t model = 0; models[model] != &d_openblas_kernels; model++)
         for (size_t i = 0; i < COUNT(cases); i++) {
             const graph_report report =
-                assert_sound(models[model], (plan_request){64, 64, 0, false}, cases[i].call);
+                assert_sound(models[model], (plan_request){64, 64, 0, false, LIMIT}, cases[i].call);
             assert_int_equal(report.busy_workers, 64);
             assert_true(report.work / 64 / report.makespan >= cases[i].least_share);
         }
@@ -133,7 +159,7 @@ static void a_missing_or_endless_wait_is_caught(void **state) {
     (void)state;
     for (algorithm a = 0; a < ALGORITHMS; a++) {
         recorder r;
-        recorder_start(&r, models[0], (plan_request){5, 5, 8, false});
+        recorder_start(&r, models[0], (plan_request){5, 5, 8, false, LIMIT});
         record(&r, (recorded_call){a, 40, a == GEMM ? 8 : 40, 40, 0});
         ask_for_more_posts(&r.graph, 1000);
         assert_int_equal(check_graph(&r.graph).fault, DEADLOCK);

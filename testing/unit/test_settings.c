@@ -105,6 +105,7 @@ static void bad_settings_are_refused_and_change_nothing(void **state) {
     assert_int_equal(lib_context_set_tile_size(ctx, INT64_MAX), LIB_ERR_SETTING);
     assert_int_equal(lib_context_set_kernel(ctx, "sse"), LIB_ERR_SETTING);
     assert_int_equal(lib_context_set_kernel(ctx, NULL), LIB_ERR_SETTING);
+    assert_int_equal(lib_context_set_accuracy(ctx, "exact"), LIB_ERR_SETTING);
     assert_int_equal(lib_context_create(NULL), -1);
     assert_int_equal(lib_context_threads(ctx), 3);
     assert_string_equal(lib_context_kernel(ctx), kernel);
@@ -138,7 +139,8 @@ static void every_code_has_a_message_of_its_own(void **state) {
                                 LIB_ERR_KERNEL_UNAVAILABLE,
                                 LIB_ERR_ENV_THREADS,
                                 LIB_ERR_ENV_KERNEL,
-                                LIB_ERR_ENV_VERBOSE};
+                                LIB_ERR_ENV_VERBOSE,
+                                LIB_ERR_ENV_ACCURACY};
     for (size_t i = 0; i < COUNT(codes); i++)
         for (size_t j = 0; j < i; j++)
             assert_string_not_equal(lib_strerror(codes[i]), lib_strerror(codes[j]));

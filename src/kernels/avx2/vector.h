@@ -65,6 +65,11 @@ INLINE vec vec_select(lane_mask lanes, vec x, vec other) {
     return _mm256_blendv_pd(other, x, _mm256_castsi256_pd(lanes));
 }
 
+// To the nearest integer.
+INLINE vec vec_round(vec x) {
+    return _mm256_round_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+
 INLINE scalar vec_sum(vec x) {
     return (x[0] + x[2]) + (x[1] + x[3]);
 }

@@ -57,6 +57,10 @@ INLINE vec vec_select(lane_mask lanes, vec x, vec other) {
     return _mm512_mask_blend_pd(lanes, other, x);
 }
 
+INLINE vec vec_round(vec x) {
+    return _mm512_roundscale_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+
 INLINE scalar vec_sum(vec x) {
     x += _mm512_shuffle_f64x2(x, x, 0x4E); // halves
     x += _mm512_shuffle_f64x2(x, x, 0xB1); // quarters

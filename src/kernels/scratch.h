@@ -1,0 +1,26 @@
+// The scratch of an emulated update of one tile of C.
+#ifndef KERNELS_SCRATCH_H
+#define KERNELS_SCRATCH_H
+
+#include "kernels/emulation.h"
+
+enum { BLOCK_ENTRIES = PANEL * PANEL };
+
+// First one chunk of a plane of B, then the blocks of C, then a byte for the state of each block.
+// A block holds floats while it is certified, and then a byte an entry for each modulus.
+typedef struct {
+    size_t blocks_at, block_bytes, states_at, bytes;
+} scratch_layout;
+
+// For a tile of that size, with factors of up to that many moduli.
+static inline scratch_layout layout_scratch(int64_t rows, int64_t cols, int64_t chunk, int moduli) {
+    const size_t blocks = (size_t)(ceil_div(rows, PANEL) * ceil_div(cols, PANEL));
+    scratch_layout layout = {.blocks_at = (size_t)(round_up(cols, PANEL) * chunk)};
+    // The spare cache line spreads the blocks of one modulus over the cache's sets.
+    layout.block_bytes = (size_t)max64(moduli, sizeof(float)) * BLOCK_ENTRIES + 64;
+    layout.states_at = layout.blocks_at + blocks * layout.block_bytes;
+    layout.bytes = layout.states_at + (size_t)round_up((int64_t)blocks, 64);
+    return layout;
+}
+
+#endif

@@ -1,0 +1,15 @@
+// The entries of a kernel table that the SIMD kernels fill.
+#ifndef KERNELS_SIMD_TABLE_H
+#define KERNELS_SIMD_TABLE_H
+
+#include "kernels/elementwise.h"
+#include "kernels/simd/simd.h"
+
+#define SIMD_KERNELS                                                                               \
+    .element_size = sizeof(scalar), .panel_rows = LANES, .register_rows = REGISTER_ROWS,           \
+    .depth = DEPTH, .block_rows = BLOCK_ROWS, .slab_bytes = KERNEL(slab_bytes),                    \
+    .pack = KERNEL(pack), .multiply = KERNEL(multiply), .multiply_thin = KERNEL(multiply_thin),    \
+    .solve = KERNEL(solve), .solve_thin = KERNEL(solve_thin), .factor = KERNEL(factor),            \
+    .accumulate = TYPED(accumulate), .divide = TYPED(divide)
+
+#endif

@@ -1,0 +1,55 @@
+// What the emulated routines share: their workspace, the choice of scales, and the pipeline of one
+// update. A routine is a loop on the calling thread over such updates and ordinary pipelines,
+// because how many moduli an update takes is known only when its factors are.
+#ifndef STATIC_EMULATED_EMULATOR_H
+#define STATIC_EMULATED_EMULATOR_H
+
+#include "static/emulated/store.h"
+#include "static/routines.h"
+#include "static/tiling.h"
+
+// The width of a block column, and of a tile of C. The other extents are multiples of it.
+static inline int64_t emulation_width(const executor *e) {
+    return e->tile_size ? min64(round_up(e->tile_size, STEP), LONGEST_CHUNK / 2)
+                        : LONGEST_CHUNK / 2;
+}
+
+// Whether emulation should beat FMA on a product of this shape. With a fixed tile size, it is
+// taken wherever it can be.
+bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m, int64_t n, int64_t k,
+                    int moduli);
+
+// Most data takes this many.
+enum { USUAL_MODULI = 15 };
+
+typedef struct emulator emulator;
+struct emulator {
+    pipeline base;
+    // The routine. It goes as far as emulation is of use, and leaves the rest to its caller.
+    int64_t (*routine)(emulator *self, executor *inner);
+    const kernel_table *kernels;
+    double wanted_bytes; // for stores
+
+    char *memory; // for stores
+    size_t bytes;
+    crt_tables *crt;
+};
+
+// Does nothing if the workspace or the matrix unit cannot be had. Returns what the routine does.
+int64_t run_emulator(executor *e, emulator *m);
+
+// The bits to scale rows to, for a certificate that is likely to hold. A scale is a power of two,
+// so a row gets up to one bit less.
+double bits_wanted(const emulated_product *p, demand d, int most_moduli);
+
+// Converts what the stores do not hold yet, and updates C. If A and B have the same store, B is
+// the first rows of A.
+void emulate_update(executor *inner, const emulated_product *p);
+
+// The same in a left-looking sweep, where `a` is A's store and holds the depth of the last update.
+// The scales leave room for the rows to grow until `final_depth`; if they no longer do for the
+// data, all is converted again. False, with nothing done, if `most_moduli` are too few.
+bool emulate_growing_update(executor *inner, emulated_product *p, residue_store *a,
+                            residue_store *b, int64_t final_depth, int most_moduli);
+
+#endif
