@@ -401,6 +401,27 @@ static void cholesky_hands_over_to_fma_and_reports_late_pivots(void **state) {
     problem_free(&good);
 }
 
+// A row that is not sampled, and too small to emulate, spoils its panels: on the diagonal too.
+// With one in most panels, the sample misleads and the sweep gives up.
+static void blocks_fall_back_inside_cholesky_and_syrk(void **state) {
+    (void)state;
+    for (int variant = 0; variant < 8; variant++) {
+        const routine *r = find_routine(variant % 2 ? "dpotrf" : "dsyrk");
+        const test_case c = case_of("n=400 k=300 uplo=%c", "LU"[variant / 2 % 2]);
+        problem p = problem_new(r, &c, NULL);
+        const dense *a = &p.x[A];
+        for (int64_t i = variant < 4 ? 140 : 150; i < 400; i += variant < 4 ? 400 : 32)
+            for (int64_t l = 0; l < a->cols; l++) {
+                *at(a, i, l) *= i == l && r->symmetric ? 1 : 0x1p-520;
+                if (r->symmetric && i != l)
+                    *at(a, l, i) *= 0x1p-520;
+            }
+        const double share = assert_right_on_any_threads(r, &p);
+        assert_true(variant < 4 ? share > 0.7 && share < 0.9 : share > 0 && share < 0.15);
+        problem_free(&p);
+    }
+}
+
 // Linux refuses the unit to a process with a signal stack too small for the tiles.
 static bool is_right_with_a_small_signal_stack(void *unused) {
     static char stack[8192];
@@ -438,6 +459,7 @@ int main(void) {
         cmocka_unit_test(a_very_long_depth_goes_in_slices),
         cmocka_unit_test(the_rounding_mode_changes_nothing),
         cmocka_unit_test(every_routine_emulates_and_keeps_its_bits),
+        cmocka_unit_test(blocks_fall_back_inside_cholesky_and_syrk),
         cmocka_unit_test(a_solve_follows_a_solution_that_grows),
         cmocka_unit_test(cholesky_hands_over_to_fma_and_reports_late_pivots),
     };

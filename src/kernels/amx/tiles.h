@@ -123,6 +123,14 @@ INLINE void transpose_tile(char *to, const char *from) {
     }
 }
 
+INLINE wide_floats wide_fmadd(wide_floats a, float b, float c) {
+    return _mm512_fmadd_ps(a, _mm512_set1_ps(b), _mm512_set1_ps(c));
+}
+
+INLINE wide_halves smaller_halves(wide_halves a, wide_halves b) {
+    return (wide_halves)_mm512_min_epu16((__m512i)a, (__m512i)b);
+}
+
 INLINE wide_words load_bytes(const uint8_t *from) {
     return (wide_words)_mm512_cvtepu8_epi32(_mm_load_si128((const __m128i *)from));
 }

@@ -44,7 +44,7 @@ static bool square_passes(const block_test *test, square s, int64_t i, int64_t j
     vec c[LANES];
     for (int attempt = 0; attempt < (test->allow.of_c > 0 ? 2 : 1); attempt++) {
         vec_bits failed = {0};
-        load_square(c, attempt == 0 ? (square){0} : s);
+        load_square_or_zeros(c, s, attempt > 0);
         UNROLL
         for (int q = 0; q < LANES; q++) {
             // Above the diagonal is not C; past the edges, the rows are zero and pass.

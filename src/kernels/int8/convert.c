@@ -28,8 +28,8 @@ INLINE void load_group(group *g, const converted_operand *x, int64_t outer, int6
         for (int64_t q = 0; q < GROUP_DEPTH; q += LANES) {
             const range rows = {g->i + v * LANES, min64(LANES, a->rows - g->i - v * LANES)};
             const range cols = {first_col + q, min64(LANES, a->cols - first_col - q)};
-            const square s =
-                rows.count > 0 && cols.count > 0 ? square_at(a, rows, cols, PART_ALL) : (square){0};
+            const square s = rows.count > 0 && cols.count > 0 ? square_at(a, rows, cols, PART_ALL)
+                                                              : (square){.data = (scalar *)a->data};
             load_square(g->x[v] + q, s);
             UNROLL
             for (int j = 0; j < LANES; j++)

@@ -67,12 +67,22 @@ INLINE const panel_summary *summary_of(const converted_operand *x, int64_t panel
     return &x->store->summaries[x->first_row / PANEL + panel];
 }
 
+// The indices that a run of panels covers.
+INLINE range span_of(range run, int64_t extent) {
+    return (range){run.first * PANEL, min64(run.count * PANEL, extent - run.first * PANEL)};
+}
+
 // The LANES x LANES square of C at (i, j). It is empty if none of it takes part.
 INLINE square square_of_c(const emulated_product *p, int64_t i, int64_t j) {
     if (i >= p->c.rows || j >= p->c.cols || (p->part == PART_LOWER && i < j))
         return (square){0};
     return square_at(&p->c, (range){i, min64(LANES, p->c.rows - i)},
                      (range){j, min64(LANES, p->c.cols - j)}, i == j ? p->part : PART_ALL);
+}
+
+INLINE void load_square_or_zeros(vec x[LANES], square s, bool wanted) {
+    s.cols = wanted ? s.cols : 0;
+    load_square(x, s);
 }
 
 // One pass of the matrix unit: the chunk at `depth` of one plane, over the blocks that need it.
@@ -85,5 +95,8 @@ void KERNEL(certify)(const tile_work *t);
 
 // C = alpha x + beta C for block (r, c), where x is rebuilt from its residues.
 void KERNEL(rebuild)(const tile_work *t, int64_t r, int64_t c);
+
+// Updates the blocks that are left to FMA. It overwrites the scratch, up to the states.
+void KERNEL(fall_back)(const tile_work *t);
 
 #endif

@@ -60,26 +60,25 @@ typedef struct {
     const wide_words *sums;
     uint8_t *residues;
     int64_t done; // entries; BLOCK_ENTRIES if there is no block
-    int32_t modulus;
+    uint16_t modulus;
     float reciprocal;
     bool adds; // there are residues from earlier chunks
 } reduction;
 
 // Reduces LINE_BYTES entries to 0, ..., modulus - 1. The sums are below 2^24, so a float holds
-// them, and the quotient is off by at most 0.51.
+// them, and the quotient is off by at most 0.51. The remainder is small, so it is right even when
+// worked out in the low 16 bits, where the rounded float has those of the quotient.
 INLINE void reduce_line(reduction *r) {
-    const float rounder = 0x1.8p23F;
-    const int32_t rounder_bits = 0x4B400000;
     UNROLL
     for (int v = 0; v < LINE_BYTES / WIDE_LANES; v++, r->done += WIDE_LANES) {
         wide_words x = r->sums[(uint64_t)r->done / WIDE_LANES];
         if (r->adds)
             x += load_bytes(r->residues + r->done);
-        const wide_words quotient =
-            (wide_words)(__builtin_convertvector(x, wide_floats) * r->reciprocal + rounder) -
-            rounder_bits;
-        x -= quotient * r->modulus;
-        store_bytes(r->residues + r->done, x + (x >> 31 & r->modulus));
+        const wide_floats quotient =
+            wide_fmadd(__builtin_convertvector(x, wide_floats), r->reciprocal, 0x1.8p23F);
+        const wide_halves remainder = (wide_halves)x - (wide_halves)quotient * r->modulus;
+        store_bytes(r->residues + r->done,
+                    (wide_words)smaller_halves(remainder, remainder + r->modulus));
     }
 }
 
@@ -92,7 +91,7 @@ INLINE void finish_reduction(reduction *r) {
 void KERNEL(add_residues)(const tile_work *t, int modulus, int64_t depth) {
     const int plane = MAGNITUDE_PLANES + modulus;
     const int64_t steps = load_b_chunk(t, plane, depth);
-    const int32_t p = t->p->crt->modulus[modulus];
+    const uint16_t p = (uint16_t)t->p->crt->modulus[modulus];
     _Alignas(LINE_BYTES) wide_words block[BLOCK_ENTRIES / WIDE_LANES];
     reduction last = {block, NULL, BLOCK_ENTRIES, p, 1 / (float)p, depth > 0};
 

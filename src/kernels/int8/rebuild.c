@@ -53,7 +53,7 @@ void KERNEL(rebuild)(const tile_work *t, int64_t r, int64_t c) {
             vec x[LANES];
             vec old[LANES];
             rebuild_square(x, residues + j * PANEL + i, basis, moduli);
-            load_square(old, p->beta == 0 ? (square){0} : s);
+            load_square_or_zeros(old, s, p->beta != 0);
             const vec row_unit = vec_load(summary_of(&p->a, r)->unit + i) * basis->grid;
             UNROLL
             for (int q = 0; q < LANES; q++)

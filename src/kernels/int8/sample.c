@@ -70,7 +70,7 @@ static int descending(const void *a, const void *b) {
 static NOINLINE demand sample(const emulated_product *p) {
     sampled_rows a;
     sampled_rows b;
-    scalar sizes[PANEL][PANEL];
+    scalar sizes[PANEL][PANEL] = {{0}};
     choose_rows(&a, p->c.rows);
     choose_rows(&b, p->c.cols);
     for (int64_t l = 0; l < p->a.view.cols; l += SLICE) {
@@ -80,7 +80,7 @@ static NOINLINE demand sample(const emulated_product *p) {
                     .b = gather_sizes(&b, &p->b.view, cols),
                     .c = {(char *)sizes, PANEL, PANEL, PANEL, p->c.kernels, false},
                     .alpha = 1,
-                    .beta = l > 0});
+                    .beta = 1});
     }
 
     demand d = {.least_held = (double)INFINITY};

@@ -2,10 +2,6 @@
 // blocks that could not be certified to the FMA kernel.
 #include "kernels/int8/int8.h"
 
-static range panels_of_axis(range run, int64_t extent) {
-    return (range){run.first * PANEL, min64(run.count * PANEL, extent - run.first * PANEL)};
-}
-
 static int most_moduli(const tile_work *t) {
     int most = 0;
     for (int64_t block = 0; block < t->row_panels * t->col_panels; block++)
@@ -30,42 +26,13 @@ static NOINLINE void emulate(const tile_work *t, emulation_tally *tally) {
             if (*state_of(t, r, c) == OUTSIDE || *state_of(t, r, c) == BY_FMA)
                 continue;
             KERNEL(rebuild)(t, r, c);
-            const int64_t entries = panels_of_axis((range){r, 1}, p->c.rows).count *
-                                    panels_of_axis((range){c, 1}, p->c.cols).count;
+            const int64_t entries =
+                span_of((range){r, 1}, p->c.rows).count * span_of((range){c, 1}, p->c.cols).count;
             tally->entries += (double)entries / (p->part == PART_LOWER && r == c ? 2 : 1);
         }
 }
 
-static void multiply_by_fma(const emulated_product *p, range row_panels, range col_panels) {
-    const range rows = panels_of_axis(row_panels, p->c.rows);
-    const range cols = panels_of_axis(col_panels, p->c.cols);
-    const range depth = whole(p->a.view.cols);
-    KERNEL(multiply)
-    (&(product){.a = in_place(submatrix(p->a.view, rows, depth)),
-                .b = in_place(submatrix(p->b.view, cols, depth)),
-                .c = submatrix(p->c, rows, cols),
-                .alpha = p->alpha,
-                .beta = p->beta,
-                .part = rows.first == cols.first ? p->part : PART_ALL});
-}
-
-// Neighbours in a row go together, up to the diagonal. The FMA kernel gives an entry the same bits
-// in a block of any extent.
-static void fall_back(const tile_work *t) {
-    for (int64_t r = 0; r < t->row_panels; r++) {
-        const int64_t diagonal = t->p->part == PART_LOWER ? r : -1;
-        for (range run = {0, 1}; run.first < t->col_panels;
-             run = (range){run.first + run.count, 1}) {
-            if (*state_of(t, r, run.first) != BY_FMA)
-                continue;
-            for (int64_t c = run.first + 1;
-                 c < t->col_panels && c != diagonal && *state_of(t, r, c) == BY_FMA; c++)
-                run.count++;
-            multiply_by_fma(t->p, (range){r, 1}, run);
-        }
-    }
-}
-
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through `t`
 void KERNEL(update)(const emulated_product *tile, char *scratch, emulation_tally *tally) {
     const scratch_layout layout =
         layout_scratch(tile->c.rows, tile->c.cols, tile->a.store->chunk, tile->a.store->moduli);
@@ -79,5 +46,5 @@ void KERNEL(update)(const emulated_product *tile, char *scratch, emulation_tally
     const unsigned mode = enter_default_mode();
     emulate(&t, tally);
     _mm_setcsr(mode);
-    fall_back(&t);
+    KERNEL(fall_back)(&t);
 }

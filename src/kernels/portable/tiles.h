@@ -98,7 +98,19 @@ INLINE void tiles_add_magnitudes(tile_sums *sums, const char *a, const char *b) 
             sums->rounded[j][i] += step[j][i];
 }
 
-// Unsigned bytes, one a lane.
+// a b + c, rounded once.
+INLINE wide_floats wide_fmadd(wide_floats a, float b, float c) {
+    for (int lane = 0; lane < WIDE_LANES; lane++)
+        a[lane] = fmaf(a[lane], b, c);
+    return a;
+}
+
+INLINE wide_halves smaller_halves(wide_halves a, wide_halves b) {
+    const wide_halves a_is_smaller = (wide_halves)(a < b);
+    return (a & a_is_smaller) | (b & ~a_is_smaller);
+}
+
+// Unsigned bytes, one a lane: its lowest.
 INLINE wide_words load_bytes(const uint8_t *from) {
     wide_words x = {0};
     for (int lane = 0; lane < WIDE_LANES; lane++)

@@ -3,11 +3,12 @@
 #include <math.h>
 
 // Nanoseconds on one core of an Emerald Rapids Xeon, at the usual number of moduli, as measured on
-// a prototype of these kernels. Conversion is counted twice over, for what small products lose.
+// a prototype of these kernels. Conversion counts double and the rebuild triple, for what
+// small and shallow products lose besides.
 static const double FMA_NS = 0.027;       // an entry of C, a unit of depth
 static const double MULTIPLY_NS = 0.0095; // the same
 static const double CONVERT_NS = 8;       // an entry of a factor
-static const double REBUILD_NS = 2;       // an entry of C
+static const double REBUILD_NS = 6;       // an entry of C
 
 bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m, int64_t n, int64_t k,
                     int moduli) {
@@ -59,8 +60,14 @@ double bits_wanted(const emulated_product *p, demand d, int most_moduli) {
     return fmax(fmin(d.bits + margin_for(p, d) + 1, most), d.bits + 1);
 }
 
-bool emulate_growing_update(executor *inner, emulated_product *p, residue_store *a,
-                            residue_store *b, int64_t final_depth, int most_moduli) {
+bool emulate_next_update(executor *inner, growing_update *sweep) {
+    emulated_product *p = &sweep->update;
+    residue_store *a = sweep->a;
+    residue_store *b = sweep->b;
+    const int most_moduli = sweep->most_moduli;
+    if (sweep->misled)
+        return false;
+    p->whole_depth = p->a.view.cols;
     const demand d = p->c.kernels->emulation->sample(p);
     const double bits = bits_wanted(p, d, most_moduli);
     const int needed = moduli_for(p->crt, 2 * bits);
@@ -71,14 +78,14 @@ bool emulate_growing_update(executor *inner, emulated_product *p, residue_store 
         moduli_for(p->crt, d.most_held + (a == b ? d.most_held : bits)) <= a->moduli;
     if (!scales_serve) {
         // A norm grows about as the square root of the depth.
-        const double growth = 1 + log2((double)final_depth / (double)p->a.view.cols) / 2;
+        const double growth = 1 + log2((double)sweep->final_depth / (double)p->a.view.cols) / 2;
         a->moduli =
             (int)min64(moduli_for(p->crt, 2 * bits + (a == b ? 2 : 1) * growth), most_moduli);
         p->a.converted = 0;
     }
     a->bits = b->bits = bits;
     b->moduli = a->moduli;
-    emulate_update(inner, p);
+    sweep->misled = emulate_update(inner, p) < 0.5;
     p->a.converted = p->a.view.cols;
     return true;
 }

@@ -43,13 +43,20 @@ int64_t run_emulator(executor *e, emulator *m);
 double bits_wanted(const emulated_product *p, demand d, int most_moduli);
 
 // Converts what the stores do not hold yet, and updates C. If A and B have the same store, B is
-// the first rows of A.
-void emulate_update(executor *inner, const emulated_product *p);
+// the first rows of A. Returns the share of C that was emulated.
+double emulate_update(executor *inner, const emulated_product *whole);
 
-// The same in a left-looking sweep, where `a` is A's store and holds the depth of the last update.
-// The scales leave room for the rows to grow until `final_depth`; if they no longer do for the
-// data, all is converted again. False, with nothing done, if `most_moduli` are too few.
-bool emulate_growing_update(executor *inner, emulated_product *p, residue_store *a,
-                            residue_store *b, int64_t final_depth, int most_moduli);
+// The updates of a left-looking sweep. A's store keeps the depth of the last one.
+typedef struct {
+    emulated_product update; // the caller sets its views each time
+    residue_store *a, *b;
+    int64_t final_depth;
+    int most_moduli;
+    bool misled; // most of the last update failed the certificate, against the sample's word
+} growing_update;
+
+// The scales leave room for the rows to grow; if they no longer do for the data, all is converted
+// again. False, with nothing done, if emulation is of no more use.
+bool emulate_next_update(executor *inner, growing_update *sweep);
 
 #endif

@@ -30,25 +30,29 @@ static int64_t factor(emulator *base, executor *inner) {
     if (most_moduli < USUAL_MODULI)
         return 0;
     place_store(&job->store, &(arena){base->memory, 0}, most_moduli);
-    emulated_product update = {.a.store = &job->store,
-                               .alpha = -1,
-                               .beta = 1,
-                               .part = PART_LOWER,
-                               .normwise = inner->normwise,
-                               .crt = base->crt};
+    growing_update sweep = {{.a.store = &job->store,
+                             .alpha = -1,
+                             .beta = 1,
+                             .part = PART_LOWER,
+                             .normwise = inner->normwise,
+                             .crt = base->crt},
+                            &job->store,
+                            &job->store,
+                            a.rows,
+                            most_moduli,
+                            false};
+    emulated_product *update = &sweep.update;
 
     for (int64_t j = 0; j < a.rows; j = job->done) {
         const range rows = {j, a.rows - j};
         const range cols = {j, min64(width, rows.count)};
         if (j > 0) {
             // A(j:,j) -= L(j:,0:j) L(j,0:j)^T
-            update.a.view = submatrix(a, rows, whole(j));
-            update.a.first_row = j - width;
-            update.b = converted_rows(update.a, whole(cols.count));
-            update.c = submatrix(a, rows, cols);
-            update.whole_depth = j;
-            if (!emulate_growing_update(inner, &update, &job->store, &job->store, a.rows,
-                                        most_moduli))
+            update->a.view = submatrix(a, rows, whole(j));
+            update->a.first_row = j - width;
+            update->b = converted_rows(update->a, whole(cols.count));
+            update->c = submatrix(a, rows, cols);
+            if (!emulate_next_update(inner, &sweep))
                 return 0;
         }
         const int64_t info = factor_column(inner, a, cols);

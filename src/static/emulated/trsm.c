@@ -38,24 +38,28 @@ static int64_t solve(emulator *base, executor *inner) {
     arena memory = {base->memory, 0};
     place_store(&job->x_store, &memory, most_moduli);
     place_store(&job->t_store, &memory, most_moduli);
-    emulated_product update = {.a = {.store = &job->x_store, .reversed = job->cols.reversed},
-                               .b = {.store = &job->t_store, .reversed = job->cols.reversed},
-                               .alpha = -1,
-                               .beta = job->system.alpha,
-                               .normwise = inner->normwise,
-                               .crt = base->crt};
+    growing_update sweep = {{.a = {.store = &job->x_store, .reversed = job->cols.reversed},
+                             .b = {.store = &job->t_store, .reversed = job->cols.reversed},
+                             .alpha = -1,
+                             .beta = job->system.alpha,
+                             .normwise = inner->normwise,
+                             .crt = base->crt},
+                            &job->x_store,
+                            &job->t_store,
+                            job->cols.extent,
+                            most_moduli,
+                            false};
+    emulated_product *update = &sweep.update;
 
     for (; job->done < job->cols.tiles; job->done++) {
         const range cols = indices_of(&job->cols, single(job->done));
         if (job->done > 0) {
             const product views =
                 update_of(&job->system, indices_of(&job->cols, whole(job->done)), cols);
-            update.a.view = views.a.view;
-            update.b.view = views.b.view;
-            update.c = views.c;
-            update.whole_depth = views.a.view.cols;
-            if (!emulate_growing_update(inner, &update, &job->x_store, &job->t_store,
-                                        job->cols.extent, most_moduli))
+            update->a.view = views.a.view;
+            update->b.view = views.b.view;
+            update->c = views.c;
+            if (!emulate_next_update(inner, &sweep))
                 break;
         }
         solve_columns(inner, job->system, cols, job->done == 0);

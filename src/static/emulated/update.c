@@ -71,7 +71,7 @@ static column_cut cut_column(const update_pipeline *p, range cols) {
     const int64_t height = rows.count - free_rows;
     // Enough tiles for the workers to get the same number, in each column or over all.
     const int64_t sharers = p->base.workers / (lower ? 1 : gcd(p->base.workers, p->cols.tiles));
-    const int64_t most = height / (lower ? round_up(cols.count - free_rows, PANEL) : PANEL);
+    const int64_t most = height / max64(lower ? round_up(cols.count - free_rows, PANEL) : 0, PANEL);
     const int64_t least = ceil_div(height, p->tallest);
     return (column_cut){
         rows.first, free_rows,
@@ -128,15 +128,19 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     p->scratch = arena_take(memory, (size_t)base->workers * p->scratch_bytes);
 }
 
-void emulate_update(executor *inner, const emulated_product *whole) {
+double emulate_update(executor *inner, const emulated_product *whole) {
     emulation_tally tallies[LIB_MAX_THREADS] = {0};
     update_pipeline p = {{.plan = plan, .run = run},
                          .whole = whole,
                          .width = emulation_width(inner),
                          .tallies = tallies};
     inner->execute(inner, &p.base);
+    double entries = 0;
     for (int w = 0; w < p.base.workers; w++) {
-        inner->emulated_flops += 2 * tallies[w].entries * (double)whole->a.view.cols;
+        entries += tallies[w].entries;
         inner->moduli = (int)max64(inner->moduli, tallies[w].moduli);
     }
+    inner->emulated_flops += 2 * entries * (double)whole->a.view.cols;
+    const double cols = (double)whole->c.cols;
+    return entries / cols / ((double)whole->c.rows - (whole->part == PART_LOWER ? cols / 2 : 0));
 }
