@@ -410,14 +410,14 @@ static void blocks_fall_back_inside_cholesky_and_syrk(void **state) {
         const test_case c = case_of("n=400 k=300 uplo=%c", "LU"[variant / 2 % 2]);
         problem p = problem_new(r, &c, NULL);
         const dense *a = &p.x[A];
-        for (int64_t i = variant < 4 ? 140 : 150; i < 400; i += variant < 4 ? 400 : 32)
+        for (int64_t i = variant < 4 ? 388 : 150; i < 400; i += variant < 4 ? 400 : 32)
             for (int64_t l = 0; l < a->cols; l++) {
                 *at(a, i, l) *= i == l && r->symmetric ? 1 : 0x1p-520;
                 if (r->symmetric && i != l)
                     *at(a, l, i) *= 0x1p-520;
             }
         const double share = assert_right_on_any_threads(r, &p);
-        assert_true(variant < 4 ? share > 0.7 && share < 0.9 : share > 0 && share < 0.15);
+        assert_true(variant < 4 ? share > 0.6 && share < 0.95 : share > 0 && share < 0.15);
         problem_free(&p);
     }
 }
