@@ -2,7 +2,8 @@
 
 UNIT := $(patsubst testing/unit/%.c,$(BUILD)/test/%,$(wildcard testing/unit/test_*.c))
 HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(DRIVER)
-EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/,test_accuracy test_numbers test_arrays test_emulation))
+EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
+	test_accuracy test_numbers test_arrays test_emulation test_emulated_routines))
 
 .PHONY: test test-programs emulated-programs sanitize lint lint-format lint-warnings format
 

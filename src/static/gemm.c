@@ -1,4 +1,4 @@
-// C = alpha A B^T + beta C, with the tiles of C dealt block-cyclically to a grid of workers.
+// C = alpha A B^T + beta C, with the tiles of C dealt to a grid of workers.
 //
 // A round applies one slice of the depth to one band of columns. The workers pack that piece of B
 // together, into one half of a ring, so a worker can start a round before the others end the last.

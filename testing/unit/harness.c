@@ -111,6 +111,16 @@ uint64_t hash_of_call(lib_context *ctx, const routine *r, const problem *p) {
     return run_copy(ctx, r, p, false);
 }
 
+cpu_set_t keep_to_one_cpu(void) {
+    cpu_set_t all;
+    cpu_set_t one;
+    sched_getaffinity(0, sizeof all, &all);
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    return all;
+}
+
 bool succeeds_in_child(bool (*body)(void *), void *argument) {
     fflush(NULL);
     const pid_t child = fork();

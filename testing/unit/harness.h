@@ -3,6 +3,7 @@
 #ifndef UNIT_HARNESS_H
 #define UNIT_HARNESS_H
 
+#include <sched.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -40,6 +41,9 @@ uint64_t solve_and_hash(lib_context *ctx, const routine *r, const problem *p);
 
 // The same without the check, for a result that is known.
 uint64_t hash_of_call(lib_context *ctx, const routine *r, const problem *p);
+
+// Pins this thread, and returns the mask that it had.
+cpu_set_t keep_to_one_cpu(void);
 
 // Runs `body` in a child process. True if it returns true within a minute.
 bool succeeds_in_child(bool (*body)(void *), void *argument);

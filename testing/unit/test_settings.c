@@ -38,12 +38,7 @@ static void the_thread_count_comes_from_the_environment(void **state) {
 
 static void the_affinity_mask_limits_the_default(void **state) {
     (void)state;
-    cpu_set_t all;
-    cpu_set_t one;
-    sched_getaffinity(0, sizeof all, &all);
-    CPU_ZERO(&one);
-    CPU_SET((size_t)sched_getcpu(), &one);
-    sched_setaffinity(0, sizeof one, &one);
+    const cpu_set_t all = keep_to_one_cpu();
     const int threads = threads_under("", "");
     sched_setaffinity(0, sizeof all, &all);
     assert_int_equal(threads, 1);

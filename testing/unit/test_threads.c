@@ -169,12 +169,7 @@ static void eight_workers_on_one_cpu_do_not_collapse(void **state) {
     if (SANITIZED)
         skip();
     known_problem known = know("dpotrf", "n=850", 0);
-    cpu_set_t all;
-    cpu_set_t one;
-    sched_getaffinity(0, sizeof all, &all);
-    CPU_ZERO(&one);
-    CPU_SET((size_t)sched_getcpu(), &one);
-    sched_setaffinity(0, sizeof one, &one);
+    const cpu_set_t all = keep_to_one_cpu();
     usleep(300000);
     double best_ratio = 1e9;
     for (int attempt = 0; attempt < 5 && !(best_ratio < 1.5); attempt++)

@@ -12,7 +12,7 @@
 #define KERNEL(name) TYPED(avx2_##name)
 
 // A block of A of BLOCK_ROWS x DEPTH takes 192 KiB: it fits the smallest L2 cache of these CPUs.
-enum { LANES = 4, DEPTH = 256, BLOCK_ROWS = 96 };
+enum { LANES = 4, DEPTH = 256, BLOCK_ROWS = 96, L1_SCALARS = 4000 };
 
 typedef scalar vec __attribute__((vector_size(32)));
 typedef __m256i lane_mask;

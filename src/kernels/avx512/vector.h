@@ -12,7 +12,7 @@
 #define KERNEL(name) TYPED(avx512_##name)
 
 // A block of A of BLOCK_ROWS x DEPTH takes 480 KiB: half of a 1 MiB L2 cache.
-enum { LANES = 8, DEPTH = 256, BLOCK_ROWS = 240 };
+enum { LANES = 8, DEPTH = 256, BLOCK_ROWS = 240, L1_SCALARS = 5500 };
 
 typedef scalar vec __attribute__((vector_size(64)));
 typedef __mmask8 lane_mask;

@@ -78,7 +78,7 @@ static void multiply_packed(const product *p) {
 
 // A is read where it lies while it fits L1, or is hardly reused.
 static bool reads_in_place(const product *p) {
-    enum { L1_SCALARS = 4000, FEW_COLS = 32 };
+    enum { FEW_COLS = 32 };
     const matrix *a = &p->a.view;
     return !a->transposed && (a->rows * a->cols <= L1_SCALARS || p->c.cols <= FEW_COLS);
 }

@@ -30,25 +30,24 @@ INLINE vec load_some(const scalar *from, int64_t lanes) {
 // ---- A runs down its columns: add them up, a few at a time. ----
 
 typedef struct {
-    int width, columns;
     vec b[THIN_WIDTH][STREAMS];
 } column_weights;
 
 INLINE void add_weighted(vectors sum, const scalar *a, int64_t lda, const column_weights *weights,
-                         int64_t rows) {
+                         int columns, int width, int64_t rows) {
     vec s[THIN_WIDTH];
     UNROLL
-    for (int j = 0; j < weights->width; j++)
+    for (int j = 0; j < width; j++)
         s[j] = vec_load(sum.data + j * sum.ld);
     UNROLL
-    for (int l = 0; l < weights->columns; l++) {
+    for (int l = 0; l < columns; l++) {
         vec x = load_some(a + l * lda, rows);
         UNROLL
-        for (int j = 0; j < weights->width; j++)
+        for (int j = 0; j < width; j++)
             s[j] = vec_fmadd(x, weights->b[j][l], s[j]);
     }
     UNROLL
-    for (int j = 0; j < weights->width; j++)
+    for (int j = 0; j < width; j++)
         vec_store(sum.data + j * sum.ld, s[j]);
 }
 
@@ -58,8 +57,6 @@ INLINE void add_column_group(vectors sum, const matrix *a, panels b, int64_t fir
     const int64_t rows = a->rows;
     const scalar *from = (const scalar *)a->data + first * lda;
     column_weights weights;
-    weights.width = width;
-    weights.columns = columns;
     UNROLL
     for (int j = 0; j < width; j++) {
         UNROLL
@@ -68,9 +65,9 @@ INLINE void add_column_group(vectors sum, const matrix *a, panels b, int64_t fir
     }
     int64_t i = 0;
     for (; i + LANES <= rows; i += LANES)
-        add_weighted(vectors_from(sum, i), from + i, lda, &weights, LANES);
+        add_weighted(vectors_from(sum, i), from + i, lda, &weights, columns, width, LANES);
     if (i < rows)
-        add_weighted(vectors_from(sum, i), from + i, lda, &weights, rows - i);
+        add_weighted(vectors_from(sum, i), from + i, lda, &weights, columns, width, rows - i);
 }
 
 // sum += A B^T. The sums have room for whole vectors.
@@ -86,21 +83,20 @@ INLINE void add_columns(vectors sum, matrix a, panels b, int width) {
 // ---- A runs along its rows: dot products, a few rows at a time. ----
 
 typedef struct {
-    int width, rows;
     const scalar *a[STREAMS];
     vec sum[THIN_WIDTH][STREAMS];
 } dot_products;
 
-INLINE void add_dots(dot_products *dots, vectors b, int64_t l, int64_t lanes) {
+INLINE void add_dots(dot_products *dots, int rows, int width, vectors b, int64_t l, int64_t lanes) {
     vec y[THIN_WIDTH];
     UNROLL
-    for (int j = 0; j < dots->width; j++)
+    for (int j = 0; j < width; j++)
         y[j] = load_some(b.data + j * b.ld + l, lanes);
     UNROLL
-    for (int r = 0; r < dots->rows; r++) {
+    for (int r = 0; r < rows; r++) {
         vec x = load_some(dots->a[r] + l, lanes);
         UNROLL
-        for (int j = 0; j < dots->width; j++)
+        for (int j = 0; j < width; j++)
             dots->sum[j][r] = vec_fmadd(x, y[j], dots->sum[j][r]);
     }
 }
@@ -108,11 +104,10 @@ INLINE void add_dots(dot_products *dots, vectors b, int64_t l, int64_t lanes) {
 // sum = A B^T. The sums have room for a multiple of STREAMS rows.
 INLINE void dot_rows(vectors sum, matrix a, vectors b, int width) {
     dot_products dots;
-    dots.width = width;
-    dots.rows = width == 1 ? STREAMS : width == 2 ? STREAMS / 2 : STREAMS / 4;
-    for (int64_t i = 0; i < a.rows; i += dots.rows) {
+    const int rows = width == 1 ? STREAMS : width == 2 ? STREAMS / 2 : STREAMS / 4;
+    for (int64_t i = 0; i < a.rows; i += rows) {
         UNROLL
-        for (int r = 0; r < dots.rows; r++) {
+        for (int r = 0; r < rows; r++) {
             dots.a[r] = (const scalar *)a.data + min64(i + r, a.rows - 1) * a.ld;
             UNROLL
             for (int j = 0; j < width; j++)
@@ -120,11 +115,11 @@ INLINE void dot_rows(vectors sum, matrix a, vectors b, int width) {
         }
         int64_t l = 0;
         for (; l + LANES <= a.cols; l += LANES)
-            add_dots(&dots, b, l, LANES);
+            add_dots(&dots, rows, width, b, l, LANES);
         if (l < a.cols)
-            add_dots(&dots, b, l, a.cols - l);
+            add_dots(&dots, rows, width, b, l, a.cols - l);
         UNROLL
-        for (int r = 0; r < dots.rows; r++) {
+        for (int r = 0; r < rows; r++) {
             UNROLL
             for (int j = 0; j < width; j++)
                 sum.data[i + r + j * sum.ld] = vec_sum(dots.sum[j][r]);

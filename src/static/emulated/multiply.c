@@ -67,6 +67,7 @@ static void multiply_slice(const emulated_multiply_job *job, executor *inner,
     }
 }
 
+// A slice that does not fit, with the moduli of the last or with its own, is tried again shallower.
 static int64_t multiply(emulator *base, executor *inner) {
     emulated_multiply_job *job = (emulated_multiply_job *)base;
     const matrix *c = &job->whole.c;
@@ -81,9 +82,8 @@ static int64_t multiply(emulator *base, executor *inner) {
         const emulated_product slice = slice_of(job, inner, depth);
         const residue_store b = shape_store(c->cols, depth, width);
         if (band_beside(job, &b, depth, width, moduli) > 0) {
-            moduli =
-                moduli_for(base->crt, 2 * bits_wanted(&slice, c->kernels->emulation->sample(&slice),
-                                                      MAX_MODULI));
+            const demand d = c->kernels->emulation->sample(&slice);
+            moduli = moduli_for(base->crt, 2 * bits_wanted(&slice, d, MAX_MODULI));
             if (!emulation_pays(inner, c->kernels, c->rows, c->cols, depth, moduli))
                 break;
         }

@@ -30,17 +30,16 @@ static int64_t factor(emulator *base, executor *inner) {
     if (most_moduli < USUAL_MODULI)
         return 0;
     place_store(&job->store, &(arena){base->memory, 0}, most_moduli);
-    growing_update sweep = {{.a.store = &job->store,
-                             .alpha = -1,
-                             .beta = 1,
-                             .part = PART_LOWER,
-                             .normwise = inner->normwise,
-                             .crt = base->crt},
-                            &job->store,
-                            &job->store,
-                            a.rows,
-                            most_moduli,
-                            false};
+    growing_update sweep = {.update = {.a.store = &job->store,
+                                       .alpha = -1,
+                                       .beta = 1,
+                                       .part = PART_LOWER,
+                                       .normwise = inner->normwise,
+                                       .crt = base->crt},
+                            .a = &job->store,
+                            .b = &job->store,
+                            .final_depth = a.rows,
+                            .most_moduli = most_moduli};
     emulated_product *update = &sweep.update;
 
     for (int64_t j = 0; j < a.rows; j = job->done) {

@@ -38,17 +38,17 @@ static int64_t solve(emulator *base, executor *inner) {
     arena memory = {base->memory, 0};
     place_store(&job->x_store, &memory, most_moduli);
     place_store(&job->t_store, &memory, most_moduli);
-    growing_update sweep = {{.a = {.store = &job->x_store, .reversed = job->cols.reversed},
-                             .b = {.store = &job->t_store, .reversed = job->cols.reversed},
-                             .alpha = -1,
-                             .beta = job->system.alpha,
-                             .normwise = inner->normwise,
-                             .crt = base->crt},
-                            &job->x_store,
-                            &job->t_store,
-                            job->cols.extent,
-                            most_moduli,
-                            false};
+    growing_update sweep = {
+        .update = {.a = {.store = &job->x_store, .reversed = job->cols.reversed},
+                   .b = {.store = &job->t_store, .reversed = job->cols.reversed},
+                   .alpha = -1,
+                   .beta = job->system.alpha,
+                   .normwise = inner->normwise,
+                   .crt = base->crt},
+        .a = &job->x_store,
+        .b = &job->t_store,
+        .final_depth = job->cols.extent,
+        .most_moduli = most_moduli};
     emulated_product *update = &sweep.update;
 
     for (; job->done < job->cols.tiles; job->done++) {
