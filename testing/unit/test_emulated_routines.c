@@ -126,7 +126,11 @@ static bool is_right_with_a_small_signal_stack(void *unused) {
     const test_case c = case_of("n=70");
     const problem p = problem_new(gemm, &c, NULL);
     lib_context *ctx = new_context(1, 64);
+#if defined(EMULATE_AVX512) // there, "amx" is plain C too
+    const bool has_unit = false;
+#else
     const bool has_unit = strcmp(lib_context_kernel(ctx), "amx") == 0;
+#endif
     (void)unused;
     return sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0 &&
            solve_and_hash(ctx, gemm, &p) != 0 && (lib_context_emulated_flops(ctx) == 0) == has_unit;
