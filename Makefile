@@ -1,5 +1,21 @@
 # `make help` lists the targets.
 
+# What is built depends on what is installed. So `deps` comes first, and a second make does the rest.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+GOALS := $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: deps $(GOALS)
+deps:
+	@scripts/install-packages gcc libc6-dev binutils pkg-config libopenblas-dev liblapacke-dev \
+		$(if $(filter-out demo,$(or $(GOALS),all)),libopenmpi-dev openmpi-bin) \
+		$(if $(filter-out demo all install,$(GOALS)),libscalapack-openmpi-dev) \
+		$(if $(filter-out demo bench% all install,$(GOALS)),libcmocka-dev libsimde-dev \
+			libopenblas0-serial libopenblas0-openmp g++ cmake) \
+		$(if $(filter lint,$(GOALS)),clang-format clang-tidy)
+	@$(if $(GOALS),$(MAKE) --no-print-directory $(GOALS))
+$(GOALS): deps
+	@:
+else
+
 VERSION := $(shell sed -n 's/^\#define LIB_VERSION "\(.*\)"/\1/p' include/tilelib.h)
 SOVERSION := $(firstword $(subst ., ,$(VERSION)))
 
@@ -10,13 +26,18 @@ CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 PKG_CONFIG ?= pkg-config
 
+# MPI is used where it is found. MPI_PACKAGE=none leaves it out.
+MPI_PACKAGE ?= mpi-c
+MPI_LIBS := $(shell $(PKG_CONFIG) --silence-errors --libs $(MPI_PACKAGE) 2>/dev/null)
+system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(1) 2>/dev/null))
+
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wdouble-promotion -Wundef -Wvla -Wformat=2 $(WERROR)
 # No contraction: the same bits need every FMA to be written out. Not overridden by CFLAGS.
-LANGUAGE = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Iinclude -Isrc \
-	-Itesting $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags openblas))
+LANGUAGE := -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Iinclude -Isrc \
+	-Itesting $(call system_headers,openblas) $(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(WARNINGS) $(SANITIZE) -fPIC \
-	-fvisibility=hidden -MMD -MP
+	-fvisibility=hidden $(OPTIMIZE) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread
 CORE_LIBS := -ldl -lm
 CHECK_LIBS := -llapacke -lopenblas $(CORE_LIBS)
@@ -41,20 +62,25 @@ ISA_FLAGS_amx := $(ISA_FLAGS_avx512) -Isrc/kernels/portable
 endif
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-CORE_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
+DIST_SOURCES := $(wildcard src/dist/*.c src/api/mpi/*.c)
+DIST := $(if $(MPI_LIBS),$(call objects,$(DIST_SOURCES)))
+CORE_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
 CORE := $(foreach isa,$(ISAS),$(ISA_SOURCES_$(isa):src/kernels/%.c=$(BUILD)/obj/$(isa)/%.o)) \
 	$(call objects,$(CORE_SOURCES))
-DRIVER := $(call objects,$(wildcard testing/driver/*.c))
+SERIAL_DRIVER := $(call objects,$(wildcard testing/driver/*.c))
+MPI_DRIVER := $(filter-out %/one_rank.o,$(SERIAL_DRIVER)) $(call objects,$(wildcard testing/driver/mpi/*.c))
+DRIVER := $(if $(DIST),$(MPI_DRIVER) $(DIST),$(SERIAL_DRIVER))
 
 SHARED := $(BUILD)/lib/libtilelib.so
+SHARED_MPI := $(if $(DIST),$(BUILD)/lib/libtilelib_mpi.so)
 STATIC := $(BUILD)/lib/libtilelib.a
 PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 
-.PHONY: all help deps demo install bench clean
+.PHONY: all help demo install bench clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(SHARED) $(STATIC) $(PROGRAMS)
+all: $(SHARED) $(SHARED_MPI) $(STATIC) $(PROGRAMS)
 
 help:
 	@echo 'make           the libraries and the drivers, in $(BUILD)/'
@@ -66,23 +92,23 @@ help:
 	@echo 'make bench     the tables of docs/performance.md; REFS="libmkl_rt.so ..." names the peers'
 	@echo 'make install   under PREFIX=$(PREFIX); DESTDIR and LIBDIR work too'
 
-# With `deps` among the goals, nothing is compiled before it is done, even under -j.
-AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+# Everything is compiled again when MPI comes or goes.
+CONFIGURATION := $(BUILD)/obj/$(if $(MPI_LIBS),with,without)-mpi.stamp
+$(CONFIGURATION):
+	@mkdir -p $(@D)
+	@rm -f $(@D)/*.stamp
+	@touch $@
 
-TEST_PACKAGES := libcmocka-dev libsimde-dev libopenblas0-serial libopenblas0-openmp g++ cmake
-
-deps:
-	@scripts/install-packages gcc libc6-dev binutils pkg-config libopenblas-dev liblapacke-dev \
-		$(if $(filter-out deps demo bench all install,$(MAKECMDGOALS)),$(TEST_PACKAGES)) \
-		$(if $(filter lint,$(MAKECMDGOALS)),clang-format clang-tidy)
-
-$(BUILD)/obj/%.o: %.c Makefile | $(AFTER_DEPS)
+$(BUILD)/obj/%.o: %.c Makefile $(CONFIGURATION)
 	@mkdir -p $(@D)
 	@echo '  CC  $<'
 	@$(COMPILE) -c $< -o $@
 
+# Plain loops, which GCC vectorizes only at this level.
+$(call objects,src/kernels/elementwise.c src/api/mpi/norms.c): OPTIMIZE := -O3
+
 define isa_rule
-$$(BUILD)/obj/$(1)/%.o: src/kernels/%.c Makefile | $$(AFTER_DEPS)
+$$(BUILD)/obj/$(1)/%.o: src/kernels/%.c Makefile $(CONFIGURATION)
 	@mkdir -p $$(@D)
 	@echo '  CC  $$< ($(1))'
 	@$$(COMPILE) $$(ISA_FLAGS_$(1)) -c $$< -o $$@
@@ -90,9 +116,13 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 $(SHARED): $(CORE)
+$(SHARED): LIBS := $(CORE_LIBS)
+$(SHARED_MPI): $(DIST) $(SHARED)
+$(SHARED_MPI): private LIBS := -L$(BUILD)/lib -ltilelib -Wl,-rpath,'$$ORIGIN' $(MPI_LIBS) -lm
+$(SHARED) $(SHARED_MPI):
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
-	@$(LINK) -shared -Wl,-soname,$(@F).$(SOVERSION) $^ $(CORE_LIBS) -o $@.$(VERSION)
+	@$(LINK) -shared -Wl,-soname,$(@F).$(SOVERSION) -Wl,-Bsymbolic-functions $(filter %.o,$^) $(LIBS) -o $@.$(VERSION)
 	@ln -sf $(@F).$(VERSION) $@.$(SOVERSION)
 	@ln -sf $(@F).$(SOVERSION) $@
 
@@ -109,7 +139,7 @@ $(BUILD)/bin/tilelib-time: $(call objects,$(wildcard timing/*.c))
 $(PROGRAMS): $(DRIVER) $(STATIC)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
-	@$(LINK) $(filter %.o,$^) $(STATIC) $(CHECK_LIBS) -o $@
+	@$(LINK) $(filter %.o,$^) $(STATIC) $(MPI_LIBS) $(CHECK_LIBS) -o $@
 
 demo: all
 	@$(BUILD)/bin/tilelib-time dpotrf dgemm --n 64,300,2000 --rounds 3 --ref libopenblas.so.0
@@ -140,3 +170,4 @@ clean:
 
 -include testing/checks.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+endif

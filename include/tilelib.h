@@ -29,13 +29,14 @@ extern "C" {
 #endif
 
 enum {
-    LIB_ERR_NO_MEMORY = -101,          /* a context could not be allocated */
+    LIB_ERR_NO_MEMORY = -101,          /* for a context, or on some rank of a distributed call */
     LIB_ERR_SETTING = -102,            /* a setting is out of range or has an unknown name */
     LIB_ERR_KERNEL_UNAVAILABLE = -103, /* the kernel cannot run on this machine */
     LIB_ERR_ENV_THREADS = -104,        /* TILELIB_NUM_THREADS is malformed */
     LIB_ERR_ENV_KERNEL = -105,         /* TILELIB_KERNEL names no kernel */
     LIB_ERR_ENV_VERBOSE = -106,        /* TILELIB_VERBOSE is malformed */
-    LIB_ERR_ENV_ACCURACY = -107        /* TILELIB_ACCURACY names no bound */
+    LIB_ERR_ENV_ACCURACY = -107,       /* TILELIB_ACCURACY names no bound */
+    LIB_ERR_MPI = -108                 /* MPI is not running, or returned an error */
 };
 
 enum { LIB_MAX_THREADS = 1024, LIB_MAX_TILE_SIZE = 65536 };

@@ -1,13 +1,13 @@
 # The tests, the sanitizers and the linters. Included by the Makefile.
 
 UNIT := $(patsubst testing/unit/%.c,$(BUILD)/test/%,$(wildcard testing/unit/test_*.c))
-HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(DRIVER)
+HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(SERIAL_DRIVER)
 EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
 	test_accuracy test_numbers test_arrays test_emulation test_emulated_routines))
 
 .PHONY: test test-programs emulated-programs sanitize lint lint-format lint-warnings format
 
-$(BUILD)/test/test_resources: WRAP := $(addprefix -Xlinker --wrap=,mmap aligned_alloc pthread_create flag_post)
+$(BUILD)/test/test_resources: WRAP := $(addprefix -Xlinker --wrap=,mmap aligned_alloc pthread_create lib_internal_flag_post)
 $(UNIT): $(BUILD)/test/%: $(BUILD)/obj/testing/unit/%.o $(HARNESS) $(CORE)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
@@ -21,13 +21,13 @@ $(BUILD)/test/unload: $(call objects,testing/unit/unload.c testing/driver/suppor
 test-programs: all $(UNIT) $(BUILD)/test/unload
 
 # The AVX-512 kernels again, on portable intrinsics, so that any CPU with AVX2 tests their logic.
-emulated-programs: | $(AFTER_DEPS)
+emulated-programs:
 	@$(if $(EMULATED),$(MAKE) --no-print-directory BUILD=$(BUILD)/emulated EMULATE_AVX512=1 $(EMULATED))
 
 test: test-programs emulated-programs
 	@testing/run $(BUILD) all
 
-sanitize: | $(AFTER_DEPS)
+sanitize:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan test-programs \
 		SANITIZE='-g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan test-programs SANITIZE='-g1 -fsanitize=thread'
@@ -40,20 +40,20 @@ TIDY := $(PLAIN_SOURCES:%=tidy/%) $(foreach isa,$(ISAS),$(ISA_SOURCES_$(isa):%=t
 
 lint: lint-format lint-warnings $(TIDY)
 
-lint-format: | $(AFTER_DEPS)
+lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
-lint-warnings: | $(AFTER_DEPS)
+lint-warnings:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror test-programs
 
-tidy/%: | $(AFTER_DEPS)
+tidy/%:
 	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
 
 define tidy_rule
-tidy-$(1)/%: | $$(AFTER_DEPS)
+tidy-$(1)/%:
 	@clang-tidy --quiet $$* -- $$(LANGUAGE) $$(WARNINGS) -fno-caret-diagnostics $$(ISA_FLAGS_$(1))
 endef
 $(foreach isa,$(ISAS),$(eval $(call tidy_rule,$(isa))))
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)

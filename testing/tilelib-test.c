@@ -5,13 +5,14 @@
 #include "runtime/clock.h"
 
 static outcome test_case_once(lib_context *ctx, const routine *r, const problem *original,
-                              table *row) {
+                              problem_source source, table *row) {
+    (void)source;
     const uint64_t inputs = problem_hash(r, original, false);
     problem result = problem_copy(r, original);
-    const int64_t emulated_before = lib_context_emulated_flops(ctx);
+    const usage before = usage_since(ctx, (usage){0});
     const int64_t start = clock_nanoseconds();
     const int info = r->call(ctx, &result);
-    const double seconds = 1e-9 * (double)(clock_nanoseconds() - start);
+    const double seconds = max_over_ranks(1e-9 * (double)(clock_nanoseconds() - start));
 
     verdict v = problem_judge(r, original, &result, info, false);
     if (problem_hash(r, original, false) != inputs)
@@ -23,7 +24,7 @@ static outcome test_case_once(lib_context *ctx, const routine *r, const problem 
     table_text(row, "bits", 9, bits);
     table_number(row, "info", 0, "%d", info);
     problem_free_copy(r, &result);
-    return (outcome){info, v, (double)(lib_context_emulated_flops(ctx) - emulated_before)};
+    return (outcome){info, v, usage_since(ctx, before)};
 }
 
 int main(int argc, char **argv) {
@@ -35,7 +36,8 @@ int main(int argc, char **argv) {
                    "the result.",
         .examples = "  tilelib-test dpotrf --n 1:300:37 --uplo L,U --threads 1,2,7 --nb 8,64\n"
                     "  tilelib-test dposv --matrix stiffness.mtx\n"
-                    "  tilelib-test all --family cond,graded,covariance\n"};
+                    "  tilelib-test all --family cond,graded,covariance\n"
+                    "  mpirun -np 6 tilelib-test pdpotrf --n 500 --layout 2d,2.5d,sbc,auto\n"};
     request q = read_command_line(&tester, argc, argv);
     return run_sweep(&q, test_case_once);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static fortran_routine *find(const reference *library, const char *symbol) {
+fortran_routine *reference_symbol(const reference *library, const char *symbol) {
     void *address = dlsym(library->handle, symbol);
     fortran_routine *function = NULL;
     memcpy(&function, &address, sizeof address);
@@ -12,8 +12,8 @@ static fortran_routine *find(const reference *library, const char *symbol) {
 }
 
 static void identify_openblas(reference *library) {
-    char *(*config)(void) = (char *(*)(void))find(library, "openblas_get_config");
-    char *(*core)(void) = (char *(*)(void))find(library, "openblas_get_corename");
+    char *(*config)(void) = (char *(*)(void))reference_symbol(library, "openblas_get_config");
+    char *(*core)(void) = (char *(*)(void))reference_symbol(library, "openblas_get_corename");
     char version[24] = "";
     if (!config || !core)
         return;
@@ -21,7 +21,7 @@ static void identify_openblas(reference *library) {
         die("--ref %s: it takes 64-bit integers; use a build with 32-bit ones", library->path);
     sscanf(config(), "OpenBLAS %23s", version);
     snprintf(library->name, sizeof library->name, "OpenBLAS-%s-%s", version, core());
-    library->set_threads = (void (*)(int))find(library, "openblas_set_num_threads");
+    library->set_threads = (void (*)(int))reference_symbol(library, "openblas_set_num_threads");
 }
 
 // The layout of MKLVersion.
@@ -31,7 +31,8 @@ typedef struct {
 } mkl_version;
 
 static void identify_mkl(reference *library) {
-    void (*get_version)(mkl_version *) = (void (*)(mkl_version *))find(library, "MKL_Get_Version");
+    void (*get_version)(mkl_version *) =
+        (void (*)(mkl_version *))reference_symbol(library, "MKL_Get_Version");
     mkl_version version = {0};
     if (!get_version)
         return;
@@ -42,27 +43,47 @@ static void identify_mkl(reference *library) {
                                                       : "generic";
     snprintf(library->name, sizeof library->name, "MKL-%d.%d-%s", version.major, version.update,
              kernel);
-    library->set_threads = (void (*)(int))find(library, "MKL_Set_Num_Threads");
+    library->set_threads = (void (*)(int))reference_symbol(library, "MKL_Set_Num_Threads");
     library->uses_openmp = true; // through a library that it loads later
+}
+
+static reference open_library(const char *path, int binding) {
+    reference library = {.path = path, .handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | binding)};
+    if (!library.handle)
+        die("--ref: %s", dlerror());
+    snprintf(library.name, sizeof library.name, "%s", basename(path));
+    return library;
 }
 
 // Deep binding keeps its LAPACK on its own BLAS, not on the OpenBLAS that checks the residuals.
 reference reference_load(const char *path) {
-    reference library = {.path = path,
-                         .handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND)};
-    if (!library.handle)
-        die("--ref: %s", dlerror());
-    snprintf(library.name, sizeof library.name, "%s", basename(path));
-    library.uses_openmp = find(&library, "omp_get_max_threads") != NULL;
+    reference library = open_library(path, RTLD_DEEPBIND);
+    library.uses_openmp = reference_symbol(&library, "omp_get_max_threads") != NULL;
     identify_openblas(&library);
     identify_mkl(&library);
+    return library;
+}
+
+// It must share the driver's MPI, so it also gets the driver's first BLAS, which LD_PRELOAD can
+// set.
+reference reference_load_scalapack(const char *path) {
+    reference library = open_library(path, 0);
+    if (!reference_symbol(&library, "Cblacs_gridinit"))
+        die("--ref %s: a distributed routine needs a ScaLAPACK, such as libscalapack-openmpi.so",
+            path);
+    Dl_info first;
+    if (!dladdr(dlsym(RTLD_DEFAULT, "dgemm_"), &first))
+        return library;
+    const reference blas = reference_load(first.dli_fname);
+    snprintf(library.name, sizeof library.name, "ScaLAPACK/%.80s", blas.name);
+    library.set_threads = blas.set_threads;
     return library;
 }
 
 fortran_routine *reference_routine(const reference *library, const routine *r) {
     char symbol[32];
     snprintf(symbol, sizeof symbol, "%s_", r->name);
-    fortran_routine *function = find(library, symbol);
+    fortran_routine *function = reference_symbol(library, symbol);
     if (!function)
         die("--ref %s: it has no %s", library->path, symbol);
     return function;

@@ -14,6 +14,10 @@ typedef struct {
 
 // These die if the library or the routine is not there.
 reference reference_load(const char *path);
+reference reference_load_scalapack(const char *path);
 fortran_routine *reference_routine(const reference *library, const routine *r);
+
+// NULL if the library has no such symbol.
+fortran_routine *reference_symbol(const reference *library, const char *symbol);
 
 #endif

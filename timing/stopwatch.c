@@ -1,9 +1,11 @@
 #include "stopwatch.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "driver/distributed.h"
 #include "runtime/clock.h"
 
 // With OMP_PROC_BIND, a reference pins the calling thread, and our workers would inherit that.
@@ -61,14 +63,16 @@ static fortran_routine *take_turn(const stopwatch *s, const contender *who) {
 static double time_row(stopwatch *s, const contender *who, fortran_routine *function, int calls) {
     for (int i = 0; i < calls; i++)
         problem_restore(s->routine, &s->copies[i], s->original);
+    const bool is_on_grid = !s->original->grid || s->original->grid->blacs_context >= 0;
+    max_over_ranks(0);
     const int64_t start = clock_nanoseconds();
     for (int i = 0; i < calls; i++) {
-        if (function)
-            s->routine->call_fortran(function, &s->copies[i]);
-        else
+        if (!function)
             s->info = s->routine->call(who->ctx, &s->copies[i]);
+        else if (is_on_grid)
+            s->routine->call_fortran(function, &s->copies[i]);
     }
-    return 1e-9 * (double)(clock_nanoseconds() - start) / calls;
+    return max_over_ranks(1e-9 * (double)(clock_nanoseconds() - start) / calls);
 }
 
 double time_single_call(stopwatch *s, const contender *who) {
@@ -83,8 +87,13 @@ double time_warm_calls(stopwatch *s, const contender *who) {
     const int64_t deadline = clock_nanoseconds() + WINDOW_NS;
     do
         seconds[rows++] = time_row(s, who, function, s->copy_count);
-    while (rows < MOST_ROWS && clock_nanoseconds() < deadline);
+    while (rows < MOST_ROWS && max_over_ranks(clock_nanoseconds() >= deadline) == 0);
     return median(seconds, rows);
+}
+
+double time_trial(stopwatch *s, const contender *who) {
+    const double seconds = time_warm_calls(s, who);
+    return seconds < 0.5 ? fmin(seconds, time_warm_calls(s, who)) : seconds;
 }
 
 static int compare(const void *a, const void *b) {
@@ -104,7 +113,8 @@ stopwatch stopwatch_new(const routine *r, const problem *original) {
         bytes += dense_bytes(&original->x[x]);
     do
         s.copies[s.copy_count++] = problem_copy(r, original);
-    while (s.copy_count < MOST_COPIES && (size_t)(s.copy_count + 1) * bytes <= CACHED_BYTES);
+    while (!r->distributed && s.copy_count < MOST_COPIES &&
+           (size_t)(s.copy_count + 1) * bytes <= CACHED_BYTES);
     return s;
 }
 

@@ -29,6 +29,8 @@ void stopwatch_free(stopwatch *s);
 double time_single_call(stopwatch *s, const contender *who);
 // The median of as many warm calls as fit in about 30 ms, or one long call.
 double time_warm_calls(stopwatch *s, const contender *who);
+// The same for a contender that may be making its first call.
+double time_trial(stopwatch *s, const contender *who);
 
 // Reorders the values.
 double median(double *values, size_t count);

@@ -3,13 +3,14 @@
 #include <stdlib.h>
 
 #include "driver/sweep.h"
+#include "scalapack.h"
 #include "stopwatch.h"
 
 enum { MOST_REFERENCES = 8, MOST_ROUNDS = 1000 };
 
 static driver_option options[] = {
     {.spec = {"ref", PATH,
-              .help = "a BLAS/LAPACK library to time beside ours; repeat it for more"}},
+              .help = "a BLAS/LAPACK or ScaLAPACK to time beside ours; repeat it for more"}},
     {.spec = {"rounds", WHOLE, "5", 1, MOST_ROUNDS, .help = "timings of each side"}},
 };
 
@@ -19,6 +20,9 @@ static size_t reference_count, rounds = 5;
 // A reference at one thread count.
 typedef struct {
     contender who;
+    stopwatch *watch;
+    problem own_problem; // ScaLAPACK's, with its stopwatch
+    stopwatch own_watch;
     double trial, seconds[MOST_ROUNDS], ratios[MOST_ROUNDS];
 } rival;
 
@@ -27,6 +31,23 @@ typedef struct {
     size_t count;
     const char *fault;
 } rivals;
+
+static void check_rival(rivals *field, const stopwatch *watch) {
+    if (problem_judge(watch->routine, watch->original, &watch->copies[0], 0, true).fault)
+        field->fault = "the reference gave a wrong result";
+}
+
+static void enter_scalapack(rivals *field, const routine *r, problem_source source, int threads) {
+    for (; field->count < reference_count; field->count++) {
+        rival *other = &field->all[field->count];
+        other->who = (contender){NULL, &references[field->count], threads};
+        other->own_problem = best_scalapack_problem(&other->who, r, source);
+        other->own_watch = stopwatch_new(r, &other->own_problem);
+        other->watch = &other->own_watch;
+        time_single_call(other->watch, &other->who);
+        check_rival(field, other->watch);
+    }
+}
 
 // Tries each reference on all threads and on one, and keeps those that could be the fastest.
 // One thread has no chance where all take half a second.
@@ -37,12 +58,10 @@ static void choose_rivals(rivals *field, stopwatch *watch, int threads) {
         for (int t = threads; t > 0; t = t > 1 && library->set_threads && fastest < 0.5) {
             rival *r = &field->all[tried++];
             r->who = (contender){NULL, library, t};
-            r->trial = time_warm_calls(watch, &r->who);
-            if (r->trial < 0.5) // once more, past its first call
-                r->trial = fmin(r->trial, time_warm_calls(watch, &r->who));
+            r->watch = watch;
+            r->trial = time_trial(watch, &r->who);
             fastest = fmin(fastest, r->trial);
-            if (problem_judge(watch->routine, watch->original, &watch->copies[0], 0, true).fault)
-                field->fault = "the reference gave a wrong result";
+            check_rival(field, watch);
         }
     for (size_t i = 0; i < tried; i++)
         if (field->all[i].trial <= 1.3 * fastest)
@@ -56,6 +75,10 @@ static void report_best_rival(rivals *field, double flops, table *row) {
         if (median(r->ratios, rounds) < median(best->ratios, rounds))
             best = r;
     table_text(row, "ref", 24, best->who.library->name);
+    if (best->own_problem.grid) {
+        table_text(row, "ref_grid", 0, best->own_problem.grid->name);
+        table_number(row, "ref_nb", 0, "%d", (int)best->own_problem.grid->tile);
+    }
     table_number(row, "ref_threads", 0, "%d", best->who.threads);
     table_number(row, "ref_gflops", 0, "%.2f", 1e-9 * flops / median(best->seconds, rounds));
     table_number(row, "ratio", 0, "%.3f", median(best->ratios, rounds));
@@ -63,27 +86,31 @@ static void report_best_rival(rivals *field, double flops, table *row) {
     table_number(row, "max", 5, "%.2f", best->ratios[rounds - 1]);
 }
 
-static outcome time_case(lib_context *ctx, const routine *r, const problem *original, table *row) {
+static outcome time_case(lib_context *ctx, const routine *r, const problem *original,
+                         problem_source source, table *row) {
     const contender us = {.ctx = ctx};
     stopwatch watch = stopwatch_new(r, original);
     rivals *field = allocate(1, sizeof *field);
     double seconds[MOST_ROUNDS];
 
     lib_context_release(ctx);
-    const int64_t emulated_before = lib_context_emulated_flops(ctx);
+    const usage before = usage_since(ctx, (usage){0});
     const double first = time_single_call(&watch, &us);
-    const double emulated = (double)(lib_context_emulated_flops(ctx) - emulated_before);
-    choose_rivals(field, &watch, lib_context_threads(ctx));
+    const usage used = usage_since(ctx, before);
+    if (r->distributed)
+        enter_scalapack(field, r, source, threads_per_rank(ctx));
+    else
+        choose_rivals(field, &watch, lib_context_threads(ctx));
     for (size_t round = 0; round < rounds; round++) {
         for (rival *other = field->all; other < field->all + field->count; other++)
-            other->seconds[round] = time_warm_calls(&watch, &other->who);
+            other->seconds[round] = time_warm_calls(other->watch, &other->who);
         seconds[round] = time_warm_calls(&watch, &us);
         for (rival *other = field->all; other < field->all + field->count; other++)
             other->ratios[round] = other->seconds[round] / seconds[round];
     }
 
     outcome result = {watch.info, problem_judge(r, original, &watch.copies[0], watch.info, true),
-                      emulated};
+                      used};
     if (!result.verdict.fault)
         result.verdict.fault = field->fault;
     table_number(row, "first", 9, "%.3e", first);
@@ -91,6 +118,8 @@ static outcome time_case(lib_context *ctx, const routine *r, const problem *orig
     table_number(row, "gflops", 7, "%.2f", 1e-9 * r->flops(original) / median(seconds, rounds));
     if (field->count > 0)
         report_best_rival(field, r->flops(original), row);
+    for (rival *other = field->all; r->distributed && other < field->all + field->count; other++)
+        free_scalapack_problem(other->who.library, &other->own_problem);
     free(field);
     stopwatch_free(&watch);
     return result;
@@ -105,7 +134,9 @@ int main(int argc, char **argv) {
                    "of one thread\n"
                    "and all; 'min' and 'max' are its spread. The result that was timed is checked.",
         .examples = "  tilelib-time dpotrf --n 16,64,250,1000 --uplo L,U --ref libopenblas.so.0\n"
-                    "  tilelib-time dgemm --n 1000:8000:1000 --ref /path/to/libmkl_rt.so --csv\n",
+                    "  tilelib-time dgemm --n 1000:8000:1000 --ref /path/to/libmkl_rt.so --csv\n"
+                    "  mpirun -np 8 tilelib-time pdpotrf --n 8000 --grid 2x4,2x2x2 --ref "
+                    "libscalapack-openmpi.so\n",
         .options = options,
         .option_count = COUNT(options)};
     request q = read_command_line(&timer, argc, argv);
@@ -116,9 +147,15 @@ int main(int argc, char **argv) {
     if (given_rounds->count > 0)
         rounds = (size_t)given_rounds->values[0].number;
 
+    for (size_t i = 0; i < q.routine_count; i++)
+        if (paths->count > 0 && !q.routines[i]->call_fortran)
+            die("--ref: no other library has %s", q.routines[i]->name);
+
     remember_affinity();
     for (; reference_count < paths->count; reference_count++)
-        references[reference_count] = reference_load(paths->values[reference_count].path);
+        references[reference_count] =
+            (q.routines[0]->distributed ? reference_load_scalapack
+                                        : reference_load)(paths->values[reference_count].path);
     restore_affinity();
     return run_sweep(&q, time_case);
 }

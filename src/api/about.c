@@ -9,7 +9,9 @@ const char *lib_strerror(int info) {
     case 0:
         return "success";
     case LIB_ERR_NO_MEMORY:
-        return "out of memory";
+        return "out of memory, or the workspace cap is too small for a distributed call";
+    case LIB_ERR_MPI:
+        return "MPI is not running, or one of its calls has failed";
     case LIB_ERR_SETTING:
         return "the setting is out of range, or is not one of the names that tilelib.h lists";
     case LIB_ERR_KERNEL_UNAVAILABLE:
@@ -27,7 +29,8 @@ const char *lib_strerror(int info) {
         if (info > 0)
             return "the matrix is not positive definite: pivot number `info` is zero, negative or "
                    "NaN";
-        return info > -100 ? "argument number `-info` is invalid (the context is not counted)"
+        return info > -100 ? "argument number `-info` is invalid, or differs between ranks (the "
+                             "context is not counted)"
                            : "unknown error code";
     }
 }

@@ -5,7 +5,7 @@
 
 void call_report(const library_call *call, int info, const char *format, ...) {
     const int64_t elapsed_ns = clock_nanoseconds() - call->started_ns;
-    char routine[160];
+    char routine[256];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(routine, sizeof routine, format, arguments);

@@ -15,7 +15,7 @@ typedef struct {
 } library_call;
 
 // `ctx`, or the default context for NULL.
-lib_context *resolve_context(lib_context *ctx);
+lib_context *resolve_context(lib_context *ctx) FOR_COMPANIONS(resolve_context);
 
 // Reads the settings, once for the whole call. Returns 0, or what is wrong with them.
 static inline int call_begin(library_call *call, lib_context *ctx) {
@@ -23,8 +23,13 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
     const int threads = ctx->settings.threads;
     const int verbose = ctx->settings.verbose;
     const int normwise = ctx->settings.normwise;
-    call->team = (team_executor){
-        {execute_on_team, ctx->settings.tile_size, normwise > 0, 0, 0}, ctx, threads, 1};
+    call->team = (team_executor){.base = {.execute = execute_on_team,
+                                          .tile_size = ctx->settings.tile_size,
+                                          .normwise = normwise > 0},
+                                 .ctx = ctx,
+                                 .threads = threads,
+                                 .most_workers = 1,
+                                 .cap = ctx->settings.workspace_cap};
     call->kernels = ctx->settings.kernels;
     call->verbose = verbose > 0;
     call->started_ns = call->verbose ? clock_nanoseconds() : 0;
@@ -35,7 +40,7 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
 
 // Prints the line of TILELIB_VERBOSE. The format gives the routine and its arguments.
 void call_report(const library_call *call, int info, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    FOR_COMPANIONS(call_report) __attribute__((format(printf, 3, 4)));
 
 // Flags are ASCII in any locale. `letter` is upper case.
 static inline bool is_flag(char flag, char letter) {

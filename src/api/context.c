@@ -23,6 +23,7 @@ static int parse_count(const char *text, int most, const char *stops) {
 // 0 is automatic; an error code is kept for the calls to return.
 static void set_threads(settings *s, int threads) {
     s->cpus = available_cpus();
+    s->threads_given = threads != 0;
     s->threads = threads != 0 ? threads : (int)min64(s->cpus, LIB_MAX_THREADS);
 }
 

@@ -18,6 +18,14 @@ void TYPED(accumulate)(const matrix *c, matrix_part part, coefficient beta, cons
     }
 }
 
+void TYPED(add_products)(const matrix *y, const matrix *a, const matrix *x) {
+    scalar *sums = (scalar *)y->data;
+    const scalar *left = (const scalar *)a->data;
+    const scalar *right = (const scalar *)x->data;
+    for (int64_t i = 0; i < y->rows; i++)
+        sums[i] += left[i] * right[i];
+}
+
 void TYPED(divide)(const triangular_system *s) {
     scalar pivot = s->unit_diagonal ? 1 : *(const scalar *)s->t.view.data;
     scalar *x = (scalar *)s->x.view.data;

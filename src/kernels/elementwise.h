@@ -6,6 +6,7 @@
 #include "kernels/precision.h"
 
 void TYPED(accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend);
+void TYPED(add_products)(const matrix *y, const matrix *a, const matrix *x);
 void TYPED(divide)(const triangular_system *s);
 
 #endif

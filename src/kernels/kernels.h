@@ -85,6 +85,8 @@ struct kernel_table {
 
     // C = beta C + addend, or beta C if that is NULL. C is not read if beta is 0.
     void (*accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend);
+    // y += a x, entry by entry, on three columns of one length.
+    void (*add_products)(const matrix *y, const matrix *a, const matrix *x);
     // `solve` for one column, by true division. It does not pack.
     void (*divide)(const triangular_system *s);
 

@@ -29,6 +29,19 @@ static inline range whole(int64_t count) {
     return (range){0, count};
 }
 
+static inline int64_t end_of(range r) {
+    return r.first + r.count;
+}
+
+// From `first` up to `end`; empty if that comes first.
+static inline range between(int64_t first, int64_t end) {
+    return (range){first, max64(end - first, 0)};
+}
+
+static inline range common(range a, range b) {
+    return between(max64(a.first, b.first), min64(end_of(a), end_of(b)));
+}
+
 // Elements between vertical neighbours.
 static inline int64_t row_stride(const matrix *a) {
     return a->transposed ? a->ld : 1;

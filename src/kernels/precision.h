@@ -10,6 +10,7 @@ typedef double scalar;
 
 #define TYPED(name) d_##name        // an internal name
 #define ROUTINE(name) lib_d##name   // a public name
+#define PARALLEL(name) lib_pd##name // that of a distributed routine
 #define ROUTINE_NAME(name) "d" name // as BLAS and LAPACK spell it
 
 static inline scalar square_root(scalar x) {

@@ -15,7 +15,8 @@ struct kernel_set;
 // no kernels.
 typedef struct {
     _Atomic int threads, verbose, normwise;
-    _Atomic int cpus; // available when `threads` was set
+    _Atomic int cpus;           // available when `threads` was set
+    _Atomic bool threads_given; // rather than taken from `cpus`
     _Atomic int64_t tile_size;
     _Atomic size_t workspace_cap;
     const struct kernel_set *_Atomic kernels;

@@ -4,23 +4,22 @@
 
 #include "runtime/flag.h"
 
-// Workspace is at most the operands' size plus this.
-static const double SPARE_BYTES = 64 << 20;
-
 // A job with more operands than this gains more from the team than it loses by waiting for it.
 static const double WORTH_WAITING_BYTES = 8 << 20;
 
 typedef struct {
     const pipeline *pipeline;
-    flag *flags;
+    progress_flag *flags;
     int64_t spin_ns;
+    errand between_steps;
     _Atomic int64_t info;
 } team_job_state;
 
 typedef struct {
     worker base;
-    flag *flags;
+    progress_flag *flags;
     int64_t spin_ns;
+    errand between_steps;
 } team_worker;
 
 static bool await_flag(worker *self, int64_t index, int64_t posts) {
@@ -29,19 +28,23 @@ static bool await_flag(worker *self, int64_t index, int64_t posts) {
 }
 
 static void post_flag(worker *self, int64_t index) {
+    team_worker *w = (team_worker *)self;
     if (self->count > 1)
-        flag_post(&((team_worker *)self)->flags[index]);
+        flag_post(&w->flags[index]);
+    if (self->index == 0 && w->between_steps.run)
+        w->between_steps.run(w->between_steps.argument);
 }
 
 // A worker on its own finds every earlier step done, and needs no flags.
 static size_t flag_bytes(const pipeline *p) {
-    return p->workers > 1 ? (size_t)p->flags * sizeof(flag) : 0;
+    return p->workers > 1 ? (size_t)p->flags * sizeof(progress_flag) : 0;
 }
 
 static void run_member(void *argument, int member) {
     team_job_state *job = argument;
     const pipeline *p = job->pipeline;
-    team_worker w = {{member, p->workers, await_flag, post_flag}, job->flags, job->spin_ns};
+    team_worker w = {
+        {member, p->workers, await_flag, post_flag}, job->flags, job->spin_ns, job->between_steps};
     int64_t info = p->run(p, &w.base);
     if (info != 0) {
         job->info = info;
@@ -122,7 +125,8 @@ static int64_t run_plan(executor *e, pipeline *p, plan_request request, arena fr
     p->plan(p, request, &from);
     if (p->conduct)
         return conduct(e, p, request, &from, team);
-    team_job_state job = {p, (flag *)arena_take(&from, flag_bytes(p)), team_spin_ns(p->workers), 0};
+    team_job_state job = {p, (progress_flag *)arena_take(&from, flag_bytes(p)),
+                          team_spin_ns(p->workers), e->between_steps, 0};
     if (job.flags && p->workers > 1) {
         memset(job.flags, 0, flag_bytes(p));
         team_run(team, p->workers, run_member, &job);
@@ -135,9 +139,8 @@ static int64_t run_plan(executor *e, pipeline *p, plan_request request, arena fr
 int64_t execute_on_team(executor *self, pipeline *p) {
     team_executor *e = (team_executor *)self;
     lib_context *ctx = e->ctx;
-    const size_t cap = ctx->settings.workspace_cap;
     const double allowed = p->operand_bytes + SPARE_BYTES;
-    const size_t limit = allowed < (double)cap ? (size_t)allowed : cap;
+    const size_t limit = allowed < (double)e->cap ? (size_t)allowed : e->cap;
     plan_request request = {e->threads, ctx->settings.cpus, self->tile_size, false, limit};
     size_t bytes = fit(p, &request, limit);
 
@@ -147,7 +150,8 @@ int64_t execute_on_team(executor *self, pipeline *p) {
         request.threads = recruited;
         bytes = fit(p, &request, limit);
     }
-    workspace *space = bytes > 0 ? workspace_take(&ctx->workspaces, cap) : NULL;
+    workspace *space =
+        bytes > 0 ? workspace_take(&ctx->workspaces, ctx->settings.workspace_cap) : NULL;
     while (space && !workspace_reserve(space, bytes, limit))
         bytes = fit(p, &request, bytes / 2);
 

@@ -5,14 +5,18 @@
 #include "runtime/context.h"
 #include "runtime/pipeline.h"
 
+// Workspace is at most the operands' size plus this.
+enum { SPARE_BYTES = 64 << 20 };
+
 typedef struct {
     executor base;
     lib_context *ctx;
     int threads;
     int most_workers; // that a pipeline has used so far
+    size_t cap;       // of the workspace
 } team_executor;
 
 // Never fails: short of memory or threads, it plans for less.
-int64_t execute_on_team(executor *self, pipeline *p);
+int64_t execute_on_team(executor *self, pipeline *p) FOR_COMPANIONS(execute_on_team);
 
 #endif

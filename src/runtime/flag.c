@@ -24,18 +24,18 @@ static void relax(void) {
 
 // A sleeper that arrives after the bit is cleared sets it again; one that arrived before finds
 // the word changed, or is woken.
-static void wake_sleepers(flag *f, uint32_t old_word) {
+static void wake_sleepers(progress_flag *f, uint32_t old_word) {
     if (old_word & SLEEPER) {
         atomic_fetch_and_explicit(&f->word, ~(uint32_t)SLEEPER, memory_order_relaxed);
         syscall(SYS_futex, &f->word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
     }
 }
 
-void flag_post(flag *f) {
+void flag_post(progress_flag *f) {
     wake_sleepers(f, atomic_fetch_add_explicit(&f->word, ONE, memory_order_release));
 }
 
-void flag_abort(flag *f) {
+void flag_abort(progress_flag *f) {
     wake_sleepers(f, atomic_fetch_or_explicit(&f->word, ABORTED, memory_order_release));
 }
 
@@ -43,7 +43,11 @@ static bool is_settled(uint32_t word, int64_t count) {
     return (word & ABORTED) || word - (uint32_t)count * ONE <= INT32_MAX;
 }
 
-static uint32_t spin(flag *f, int64_t count) {
+bool flag_reached(progress_flag *f, int64_t count) {
+    return is_settled(atomic_load_explicit(&f->word, memory_order_acquire), count);
+}
+
+static uint32_t spin(progress_flag *f, int64_t count) {
     uint32_t word = atomic_load_explicit(&f->word, memory_order_acquire);
     for (int i = 0; i < SPINS_PER_YIELD && !is_settled(word, count); i++) {
         relax();
@@ -52,7 +56,7 @@ static uint32_t spin(flag *f, int64_t count) {
     return word;
 }
 
-bool flag_await(flag *f, int64_t count, int64_t spin_ns) {
+bool flag_await(progress_flag *f, int64_t count, int64_t spin_ns) {
     uint32_t word = spin(f, count);
     int64_t deadline = is_settled(word, count) ? 0 : clock_nanoseconds() + spin_ns;
     for (; !is_settled(word, count); word = spin(f, count)) {

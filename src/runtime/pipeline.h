@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/companion.h"
+
 // Flags are numbered from 0, and each counts its posts.
 typedef struct worker worker;
 struct worker {
@@ -73,6 +75,12 @@ struct pipeline {
     size_t spare_bytes;
 };
 
+// Something for the calling thread to do after each of its steps, such as driving messages.
+typedef struct {
+    void (*run)(void *argument); // may be NULL
+    void *argument;
+} errand;
+
 // A back end: the team of a context, or the recorder.
 struct executor {
     int64_t (*execute)(executor *self, pipeline *p);
@@ -81,6 +89,7 @@ struct executor {
 
     double emulated_flops; // so far
     int moduli;            // the most that they took
+    errand between_steps;
 };
 
 #endif

@@ -9,7 +9,7 @@
 
 // Members start and join each other along a binary tree, so no flag has more than one waiter.
 struct seat {
-    flag start, done;
+    progress_flag start, done;
     int64_t jobs; // started so far; written by the parent
     thread_team *team;
     pthread_t thread;

@@ -44,6 +44,13 @@ workspace *workspace_take(workspace_pool *pool, size_t cap) {
     return &pool->all[0];
 }
 
+workspace *workspace_take_spare(workspace_pool *pool) {
+    for (int i = WORKSPACES - 1; i > 0; i--)
+        if (pthread_mutex_trylock(&pool->all[i].lock) == 0)
+            return &pool->all[i];
+    return NULL;
+}
+
 void workspace_return(workspace *space) {
     pthread_mutex_unlock(&space->lock);
 }

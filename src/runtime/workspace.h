@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "runtime/companion.h"
+
 typedef struct {
     _Alignas(64) pthread_mutex_t lock;
     char *memory;
@@ -22,16 +24,19 @@ typedef struct {
 // Also serves the child of a fork, which inherits none of the memory.
 void workspace_pool_init(workspace_pool *pool);
 
-size_t workspace_pool_bytes(workspace_pool *pool);
+size_t workspace_pool_bytes(workspace_pool *pool) FOR_COMPANIONS(workspace_pool_bytes);
 
 // Frees the memory. A workspace in use is waited for, or left alone.
-void workspace_pool_release(workspace_pool *pool, bool wait);
+void workspace_pool_release(workspace_pool *pool, bool wait) FOR_COMPANIONS(workspace_pool_release);
 
 // Takes a free workspace. Under a cap there is only one, which keeps the total within it.
 workspace *workspace_take(workspace_pool *pool, size_t cap);
-void workspace_return(workspace *space);
+// The same without waiting, and never that one. NULL if all are in use.
+workspace *workspace_take_spare(workspace_pool *pool) FOR_COMPANIONS(workspace_take_spare);
+void workspace_return(workspace *space) FOR_COMPANIONS(workspace_return);
 
 // Makes room for `bytes`, holding at most `limit`. The contents are lost.
-bool workspace_reserve(workspace *space, size_t bytes, size_t limit);
+bool workspace_reserve(workspace *space, size_t bytes, size_t limit)
+    FOR_COMPANIONS(workspace_reserve);
 
 #endif

@@ -104,7 +104,7 @@ const char *slab_of(const swept_matrix *a, int64_t i, int64_t j);
 
 // How many workers a problem repays, at most one a step. Work is in flops; a fixed tile size
 // overrides it.
-int workers_for(plan_request request, double work, int64_t steps);
+int workers_for(plan_request request, double work, int64_t steps) FOR_COMPANIONS(workers_for);
 
 // The work of a product: its flops, plus the cost of bringing each entry in.
 static inline double work_of(const product *p) {

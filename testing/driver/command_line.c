@@ -4,10 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-uint32_t parameters_of(const routine *r) {
-    return r->parameters | USES(P_MATRIX) | USES(P_FAMILY) | USES(P_COND) | USES(P_RANGE) |
-           USES(P_N) | USES(P_PAD) | USES(P_SEED) | USES(P_KERNEL) | USES(P_ACCURACY) | USES(P_NB) |
-           USES(P_THREADS);
+uint64_t parameters_of(const routine *r) {
+    const uint64_t of_all = USES(P_FAMILY) | USES(P_COND) | USES(P_RANGE) | USES(P_N) |
+                            USES(P_SEED) | USES(P_KERNEL) | USES(P_ACCURACY) | USES(P_THREADS);
+    if (r->parameters & USES(P_FORM)) // a band has a layout of its own
+        return r->parameters | of_all;
+    return r->parameters | of_all | USES(P_MATRIX) | USES(P_NB) |
+           (r->distributed ? GRID_PARAMETERS : USES(P_PAD));
 }
 
 static void print_option(const parameter *p) {
@@ -20,10 +23,12 @@ static void print_option(const parameter *p) {
 }
 
 static void print_help(const driver *d) {
-    printf("Usage: %s ROUTINE... [--OPTION VALUES]...\n\n%s\n\nRoutines (or 'all'), with the "
-           "options that are their own:\n",
+    printf("Usage: %s ROUTINE... [--OPTION VALUES]...\n\n%s\n\nRoutines, with the options "
+           "that are their own. 'all' is the serial ones. 'pall' is the distributed\nones, which "
+           "run under mpirun and also take --layout to --depth.\n",
            d->name, d->summary);
-    for (const routine *r = routines; r < routines + routine_count; r++) {
+    for (size_t i = 0; routine_at(i); i++) {
+        const routine *r = routine_at(i);
         printf("  %-8s", r->name);
         for (int id = 0; id < PARAMETERS; id++)
             if (r->parameters & USES(id))
@@ -44,15 +49,18 @@ static void print_help(const driver *d) {
 static void add_routines(request *q, const driver *d, char *names) {
     while (names) {
         const char *name = strsep(&names, ",");
-        const bool all = strcmp(name, "all") == 0;
-        if (!all && !find_routine(name))
-            die("no routine is called '%s'; see %s --help", name, d->name);
-        for (const routine *r = routines; r < routines + routine_count; r++) {
+        const size_t before = q->routine_count;
+        for (size_t i = 0; routine_at(i); i++) {
+            const routine *r = routine_at(i);
             if (q->routine_count == MOST_ROUTINES)
                 die("too many routines");
-            if (all || r == find_routine(name))
+            if (strcmp(name, r->distributed ? "pall" : "all") == 0 || r == find_routine(name))
                 q->routines[q->routine_count++] = r;
         }
+        if (q->routine_count == before)
+            die("no routine is called '%s'%s; see %s --help", name,
+                name[0] == 'p' && !routine_at(routine_count) ? " in a build without MPI" : "",
+                d->name);
     }
 }
 
@@ -74,11 +82,14 @@ static void add_values(request *q, const driver *d, const char *name, const char
 }
 
 static void check_options_apply(const request *q, const driver *d) {
-    uint32_t used = 0;
+    uint64_t used = 0;
     if (q->routine_count == 0)
         die("name a routine, such as '%s dpotrf --n 1000'; see %s --help", d->name, d->name);
-    for (size_t i = 0; i < q->routine_count; i++)
+    for (size_t i = 0; i < q->routine_count; i++) {
         used |= parameters_of(q->routines[i]);
+        if (q->routines[i]->distributed != q->routines[0]->distributed)
+            die("serial and distributed routines need a run each");
+    }
     for (int id = 0; id < PARAMETERS; id++)
         if (q->lists[id].count > 0 && !(used & USES(id)))
             die("%s takes no --%s; see %s --help", q->routines[0]->name, parameters[id].name,

@@ -26,7 +26,7 @@ typedef struct {
 } request;
 
 // The parameters that apply to a routine: its own, and those of all.
-uint32_t parameters_of(const routine *r);
+uint64_t parameters_of(const routine *r);
 
 // Answers --help and --version, and dies on bad input.
 request read_command_line(const driver *d, int argc, char **argv);

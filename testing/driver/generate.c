@@ -5,34 +5,75 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_family(const generator *g, const char *name) {
-    return strcmp(g->parameters->of[P_FAMILY].word, name) == 0;
-}
+#include "driver/distributed.h"
 
-// From 1 down to 1 / spread, in equal ratios.
-static double *geometric_series(int64_t count, double spread) {
+// ---- Blocks ----
+
+// Some of `length` numbers that go from 1 down to 1 / spread, in equal ratios.
+static double *geometric_series(int64_t first, int64_t count, int64_t length, double spread) {
     double *series = allocate((size_t)count, sizeof *series);
-    for (int64_t i = 0; i < count; i++)
-        series[i] = i == 0 ? 1 : pow(spread, -(double)i / (double)(count - 1));
+    for (int64_t i = first; i < first + count; i++)
+        series[i - first] = i == 0 ? 1 : pow(spread, -(double)i / (double)(length - 1));
     return series;
 }
 
-void fill_uniform(dense *a, uint64_t *random) {
-    for (int64_t j = 0; j < a->cols; j++)
-        for (int64_t i = 0; i < a->rows; i++)
-            *at(a, i, j) = random_signed(random);
+static double draw(const recipe *r, int64_t number) {
+    uint64_t state = r->random;
+    random_skip(&state, (uint64_t)number);
+    return random_signed(&state);
 }
 
-// A = D A E, where D and E each spread over the square root of --cond.
-static void grade(dense *a, const generator *g) {
-    double spread = sqrt(g->parameters->of[P_COND].number);
-    double *row_scale = geometric_series(a->rows, spread);
-    double *col_scale = geometric_series(a->cols, spread);
-    for (int64_t j = 0; j < a->cols; j++)
-        for (int64_t i = 0; i < a->rows; i++)
-            *at(a, i, j) *= row_scale[i] * col_scale[j];
+// The eigenvalues of a random symmetric matrix lie within 1.16 sqrt(n) of zero (Wigner). A shift
+// just past that makes it definite, and far from diagonally dominant.
+static double shifted_symmetric(const recipe *r, int64_t i, int64_t j) {
+    if (i < j)
+        return shifted_symmetric(r, j, i);
+    const double x = draw(r, j * r->rows - j * (j + 1) / 2 + i);
+    return i == j ? x + (1.2 * sqrt((double)r->rows) + 2) : x;
+}
+
+// exp(-distance / range) between random points in the unit square. The draws are in [-1, 1).
+static double covariance(const recipe *r, int64_t i, int64_t j) {
+    const double dx = draw(r, 2 * i) - draw(r, 2 * j);
+    const double dy = draw(r, 2 * i + 1) - draw(r, 2 * j + 1);
+    return exp(-0.5 / r->range * sqrt(dx * dx + dy * dy));
+}
+
+static double entry_of(const recipe *r, int64_t i, int64_t j) {
+    switch (in_triangle(r->uplo, i, j) ? r->kind : ALL_NAN) {
+    case UNIFORM:
+        return draw(r, i + j * r->rows);
+    case SHIFTED_SYMMETRIC:
+        return shifted_symmetric(r, i, j);
+    case COVARIANCE:
+        return covariance(r, i, j);
+    case STORED:
+        return *at(&r->stored, i, j);
+    default:
+        return (double)NAN;
+    }
+}
+
+// A graded matrix is D A E, where D and E each have the square root of the spread.
+void generate_block(const recipe *r, int64_t i, int64_t j, const dense *block) {
+    for (int64_t col = 0; col < block->cols; col++)
+        for (int64_t row = 0; row < block->rows; row++)
+            *at(block, row, col) = entry_of(r, i + row, j + col);
+    if (r->spread == 0)
+        return;
+    double *row_scale = geometric_series(i, block->rows, r->rows, sqrt(r->spread));
+    double *col_scale = geometric_series(j, block->cols, r->cols, sqrt(r->spread));
+    for (int64_t col = 0; col < block->cols; col++)
+        for (int64_t row = 0; row < block->rows; row++)
+            *at(block, row, col) *= row_scale[row] * col_scale[col];
     free(row_scale);
     free(col_scale);
+}
+
+// ---- Families ----
+
+static bool is_family(const generator *g, const char *name) {
+    return strcmp(g->parameters->of[P_FAMILY].word, name) == 0;
 }
 
 // Random orthogonal factors around singular values from 1 down to 1 / cond.
@@ -41,7 +82,8 @@ static void fill_conditioned(dense *a, generator *g, bool symmetric) {
     const int n = (int)a->cols;
     if (m == 0 || n == 0)
         return;
-    double *spectrum = geometric_series(m < n ? m : n, g->parameters->of[P_COND].number);
+    double *spectrum =
+        geometric_series(0, m < n ? m : n, m < n ? m : n, g->parameters->of[P_COND].number);
     int seed[4];
     for (int i = 0; i < 4; i++)
         seed[i] = 2 * (int)random_between(&g->random, 0, 2047) + 1;
@@ -54,69 +96,60 @@ static void fill_conditioned(dense *a, generator *g, bool symmetric) {
     free(spectrum);
 }
 
-// exp(-distance / range) between random points in the unit square.
-static void fill_covariance(dense *a, generator *g) {
-    dense points = dense_new(2, a->rows > a->cols ? a->rows : a->cols, 0);
-    fill_uniform(&points, &g->random);
-    const double scale = -0.5 / g->parameters->of[P_RANGE].number; // the points are in [-1, 1)
-    for (int64_t j = 0; j < a->cols; j++)
-        for (int64_t i = 0; i < a->rows; i++) {
-            double dx = *at(&points, 0, i) - *at(&points, 0, j);
-            double dy = *at(&points, 1, i) - *at(&points, 1, j);
-            *at(a, i, j) = exp(scale * sqrt(dx * dx + dy * dy));
-        }
-    dense_free(&points);
-}
-
-// Uses up the file, so that only the first operand comes from it.
-static bool fill_from_file(dense *a, generator *g) {
-    if (!g->file)
-        return false;
-    for (int64_t j = 0; j < a->cols; j++)
-        memcpy(at(a, 0, j), at(g->file, 0, j), (size_t)a->rows * sizeof(double));
-    g->file = NULL;
-    return true;
-}
-
-void fill_general(dense *a, generator *g) {
-    if (fill_from_file(a, g))
-        return;
-    if (is_family(g, "cond"))
-        fill_conditioned(a, g, false);
-    else if (is_family(g, "covariance"))
-        fill_covariance(a, g);
-    else
-        fill_uniform(a, &g->random);
-    if (is_family(g, "graded"))
-        grade(a, g);
-}
-
-// The eigenvalues of a random symmetric matrix lie within 1.16 sqrt(n) of zero (Wigner). A shift
-// just past that makes it definite, and far from diagonally dominant.
-static void fill_shifted_symmetric(dense *a, uint64_t *random) {
-    for (int64_t j = 0; j < a->cols; j++) {
-        for (int64_t i = j; i < a->rows; i++)
-            *at(a, i, j) = *at(a, j, i) = random_signed(random);
-        *at(a, j, j) += 1.2 * sqrt((double)a->rows) + 2;
+// Takes over what the recipe stores.
+static void follow(recipe r, dense *a, uint64_t *random) {
+    r.rows = a->rows;
+    r.cols = a->cols;
+    r.random = *random;
+    random_skip(random,
+                (uint64_t)(a->rows * a->cols + 2 * (a->rows + a->cols) * (r.kind == COVARIANCE)));
+    if (a->shards) {
+        a->shards->recipe = r;
+        regenerate(a);
+    } else {
+        generate_block(&r, 0, 0, a);
+        dense_free(&r.stored);
     }
 }
 
+// Uses up the file, so that only the first operand comes from it.
+static void fill(dense *a, generator *g, bool definite) {
+    recipe r = {.kind = definite ? SHIFTED_SYMMETRIC : UNIFORM};
+    if (g->file) {
+        r = (recipe){.kind = STORED, .stored = dense_clone(g->file)};
+        g->file = NULL;
+    } else if (is_family(g, "cond")) {
+        r = (recipe){.kind = STORED, .stored = dense_new(a->rows, a->cols, 0)};
+        fill_conditioned(&r.stored, g, definite);
+    } else if (is_family(g, "covariance")) {
+        r = (recipe){.kind = COVARIANCE, .range = g->parameters->of[P_RANGE].number};
+    } else if (is_family(g, "graded")) {
+        r.spread = g->parameters->of[P_COND].number;
+    }
+    follow(r, a, &g->random);
+}
+
+void fill_uniform(dense *a, uint64_t *random) {
+    follow((recipe){.kind = UNIFORM}, a, random);
+}
+
+void fill_general(dense *a, generator *g) {
+    fill(a, g, false);
+}
+
 void fill_positive_definite(dense *a, generator *g) {
-    if (fill_from_file(a, g))
-        return;
-    if (is_family(g, "cond"))
-        fill_conditioned(a, g, true);
-    else if (is_family(g, "covariance"))
-        fill_covariance(a, g);
-    else
-        fill_shifted_symmetric(a, &g->random);
-    if (is_family(g, "graded"))
-        grade(a, g);
+    fill(a, g, true);
+}
+
+static void poison_tile(void *uplo, int64_t i, int64_t j, const dense *tile) {
+    for (int64_t col = 0; col < tile->cols; col++)
+        for (int64_t row = 0; row < tile->rows; row++)
+            if (!in_triangle(*(const char *)uplo, i + row, j + col))
+                *at(tile, row, col) = (double)NAN;
 }
 
 void poison_other_triangle(dense *a, char uplo) {
-    for (int64_t j = 0; j < a->cols; j++)
-        for (int64_t i = 0; i < a->rows; i++)
-            if (!in_triangle(uplo, i, j))
-                *at(a, i, j) = (double)NAN;
+    if (a->shards)
+        a->shards->recipe.uplo = uplo;
+    visit_tiles(a, poison_tile, &uplo);
 }

@@ -29,10 +29,27 @@ const parameter parameters[PARAMETERS] = {
     [P_N] = {"n", WHOLE, "500", 0, LARGEST_SIZE, .help = "order, or columns"},
     [P_K] = {"k", WHOLE, NULL, 0, LARGEST_SIZE, .help = "depth of a product (default: n)"},
     [P_NRHS] = {"nrhs", WHOLE, "1", 0, LARGEST_SIZE, .help = "right-hand sides"},
+    [P_DIAGONALS] = {"diagonals", WHOLE, "3", 1, 1e6, .help = "of the band of pdpowers"},
+    [P_VECTORS] = {"vectors", WHOLE, "9", 1, 1e6, .help = "of pdpowers: s + 1"},
+    [P_FORM] = {"form", WORD, "replicated", .words = "classical,replicated",
+                .help = "an exchange a product, or one in all"},
     [P_ALPHA] = {"alpha", REAL, "1", -DBL_MAX, DBL_MAX, .help = "alpha"},
     [P_BETA] = {"beta", REAL, "1", -DBL_MAX, DBL_MAX, .help = "beta"},
     [P_PAD] = {"pad", WHOLE, "0", 0, LARGEST_SIZE, .help = "added to each leading dimension"},
     [P_SEED] = {"seed", WHOLE, "1", 0, 1e15, .help = "of the generated matrices"},
+    // The words are in the order of their enums in tilelib_mpi.h.
+    [P_LAYOUT] = {"layout", WORD, "auto", .words = "auto,2d,2.5d,sbc", .help = "of the matrices"},
+    [P_GRID] = {"grid", WORD, .help = "PxQ or PxQxC ranks (default: the layout's choice)"},
+    [P_ORDER] = {"order", WORD, "row", .words = "row,column", .help = "of the ranks in the grid"},
+    [P_VARIANT] = {"variant", WORD, "auto", .words = "auto,A,B,C", .help = "stationary matrix"},
+    [P_TREE] = {"tree", WORD, "binomial", .words = "binomial,flat,chain", .help = "of messages"},
+    [P_MESSAGES] = {"messages", WORD, "panel", .words = "panel,tile", .help = "what one carries"},
+    [P_SHARING] = {"sharing", WORD, "panels", .words = "panels,slices", .help = "among layers"},
+    [P_DIAGONAL] = {"diagonal", WORD, "reduced", .words = "reduced,replicated",
+                    .help = "tile of 2.5D Cholesky"},
+    [P_LOOKAHEAD] = {"lookahead", WHOLE, NULL, 0, 4,
+                     .help = "updates in flight (default: the library's)"},
+    [P_DEPTH] = {"depth", WHOLE, "0", 0, LIB_MAX_TILE_SIZE, .help = "of an update; 0 is automatic"},
     [P_KERNEL] = {"kernel", WORD,
                   .help = "auto,amx,avx512,avx2,openblas,int8 (default: TILELIB_KERNEL)"},
     [P_ACCURACY] = {"accuracy", WORD, .words = "componentwise,normwise",
@@ -127,6 +144,15 @@ test_case default_case(void) {
         free(list.values);
     }
     return c;
+}
+
+int choice_of(const test_case *c, parameter_id id) {
+    const char *words = parameters[id].words;
+    const char *chosen = strstr(words, c->of[id].word);
+    int place = 0;
+    for (; words < chosen; words++)
+        place += *words == ',';
+    return place;
 }
 
 void complete_sizes(test_case *c) {

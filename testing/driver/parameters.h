@@ -20,10 +20,23 @@ typedef enum {
     P_N,
     P_K,
     P_NRHS,
+    P_DIAGONALS,
+    P_VECTORS,
+    P_FORM,
     P_ALPHA,
     P_BETA,
     P_PAD,
     P_SEED,
+    P_LAYOUT,
+    P_GRID,
+    P_ORDER,
+    P_VARIANT,
+    P_TREE,
+    P_MESSAGES,
+    P_SHARING,
+    P_DIAGONAL,
+    P_LOOKAHEAD,
+    P_DEPTH,
     P_KERNEL,
     P_ACCURACY,
     P_NB,
@@ -31,7 +44,10 @@ typedef enum {
     PARAMETERS
 } parameter_id;
 
-#define USES(id) (UINT32_C(1) << (unsigned)(id))
+#define USES(id) (UINT64_C(1) << (unsigned)(id))
+
+// Those that every distributed routine takes.
+#define GRID_PARAMETERS (USES(P_KERNEL) - USES(P_LAYOUT))
 
 typedef enum { WHOLE, REAL, WORD, PATH } parameter_type;
 
@@ -77,6 +93,9 @@ void complete_sizes(test_case *c);
 static inline int64_t size_of(const test_case *c, parameter_id id) {
     return (int64_t)c->of[id].number;
 }
+
+// The place of the value among the parameter's words.
+int choice_of(const test_case *c, parameter_id id);
 
 static inline char letter_of(const test_case *c, parameter_id id) {
     return c->of[id].word[0];

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "driver/distributed.h"
 #include "driver/residuals.h"
 
 problem problem_new(const routine *r, const test_case *c, const dense *file) {
@@ -25,17 +26,26 @@ problem problem_new(const routine *r, const test_case *c, const dense *file) {
     for (int x = 0; x < shapes.count; x++)
         bytes += 2 * sizeof(double) * (double)(size_of(c, shapes.of[x][0]) + pad + 1) *
                  (double)size_of(c, shapes.of[x][1]);
+    bytes /= r->distributed ? 2 * rank_count() : 1;
     if (bytes > physical_memory_bytes())
         die("%s: these sizes need about %.3g GB, and there are %.3g", r->name, bytes / 1e9,
             physical_memory_bytes() / 1e9);
 
-    for (int x = 0; x < shapes.count; x++)
-        p.x[x] = dense_new(size_of(c, shapes.of[x][0]), size_of(c, shapes.of[x][1]), pad);
+    for (int x = 0; x < shapes.count; x++) {
+        const dense size = {.rows = size_of(c, shapes.of[x][0]),
+                            .cols = size_of(c, shapes.of[x][1])};
+        p.x[x] = r->distributed ? size : dense_new(size.rows, size.cols, pad);
+    }
+    if (r->distributed)
+        spread_operands(r, c, &p);
     r->fill(&p, &(generator){c, file, (uint64_t)size_of(c, P_SEED)});
+    for (int x = 0; x < OPERANDS; x++)
+        p.x[x].as_generated = r->use[x] != READ;
     return p;
 }
 
 void problem_free(problem *p) {
+    free_operands(p);
     for (int x = 0; x < OPERANDS; x++)
         dense_free(&p->x[x]);
     dense_free(&p->factored);
@@ -44,14 +54,18 @@ void problem_free(problem *p) {
 problem problem_copy(const routine *r, const problem *original) {
     problem copy = *original;
     for (int x = 0; x < OPERANDS; x++)
-        if (r->use[x] != READ)
+        if (r->use[x] != READ) {
             copy.x[x] = dense_clone(&original->x[x]);
+            copy.x[x].as_generated = false;
+        }
     return copy;
 }
 
 void problem_restore(const routine *r, problem *copy, const problem *original) {
     for (int x = 0; x < OPERANDS; x++)
-        if (r->use[x] != READ)
+        if (r->use[x] != READ && r->distributed)
+            regenerate(&copy->x[x]);
+        else if (r->use[x] != READ)
             memcpy(copy->x[x].data, original->x[x].data, dense_bytes(&original->x[x]));
 }
 
@@ -67,23 +81,58 @@ static uint64_t bits_of(const double *entry) {
     return bits;
 }
 
-uint64_t problem_hash(const routine *r, const problem *p, bool written) {
-    uint64_t hash = 0;
-    for (int x = 0; x < OPERANDS; x++)
-        for (int64_t i = 0; (r->use[x] != READ) == written && i < p->x[x].ld * p->x[x].cols; i++) {
-            uint64_t state = hash ^ bits_of(p->x[x].data + i);
-            hash = random_bits(&state);
+// A sum over the entries, so that it does not matter which rank has which.
+typedef struct {
+    uint64_t key, sum;
+    bool with_padding;
+} hashing;
+
+static void hash_tile(void *argument, int64_t i, int64_t j, const dense *tile) {
+    hashing *h = argument;
+    for (int64_t col = 0; col < tile->cols; col++) {
+        uint64_t key = h->key + (uint64_t)(j + col);
+        key = random_bits(&key);
+        for (int64_t row = 0; row < (h->with_padding ? tile->ld : tile->rows); row++) {
+            uint64_t state = key ^ bits_of(at(tile, row, col));
+            random_skip(&state, (uint64_t)(i + row));
+            h->sum += random_bits(&state);
         }
-    return hash;
+    }
+}
+
+uint64_t problem_hash(const routine *r, const problem *p, bool written) {
+    hashing h = {.with_padding = !r->distributed};
+    for (int x = 0; x < OPERANDS; x++, h.key += UINT64_C(1) << 40U)
+        if ((r->use[x] != READ) == written)
+            visit_tiles(&p->x[x], hash_tile, &h);
+    double halves[] = {(double)(h.sum >> 32U), (double)(h.sum & UINT32_MAX)};
+    if (r->distributed)
+        sum_over_ranks(halves, COUNT(halves));
+    return ((uint64_t)halves[0] << 32U) + (uint64_t)halves[1];
+}
+
+typedef struct {
+    const dense *before;
+    char uplo;
+    bool changed;
+} outside_check;
+
+// What shards have outside their triangle is NaN.
+static void check_outside(void *argument, int64_t i, int64_t j, const dense *tile) {
+    outside_check *c = argument;
+    const double poison = (double)NAN;
+    for (int64_t col = 0; col < tile->cols; col++)
+        for (int64_t row = 0; row < (c->before->shards ? tile->rows : tile->ld); row++)
+            if ((row >= tile->rows || !in_triangle(c->uplo, i + row, j + col)) &&
+                bits_of(at(tile, row, col)) !=
+                    bits_of(c->before->shards ? &poison : at(c->before, row, col)))
+                c->changed = true;
 }
 
 static bool changed_outside(const dense *before, const dense *after, char uplo) {
-    for (int64_t j = 0; j < before->cols; j++)
-        for (int64_t i = 0; i < before->ld; i++)
-            if ((i >= before->rows || !in_triangle(uplo, i, j)) &&
-                bits_of(at(before, i, j)) != bits_of(at(after, i, j)))
-                return true;
-    return false;
+    outside_check check = {before, uplo, false};
+    visit_tiles(after, check_outside, &check);
+    return before->shards ? max_over_ranks(check.changed) > 0 : check.changed;
 }
 
 verdict problem_judge(const routine *r, const problem *original, const problem *result, int info,

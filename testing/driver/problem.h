@@ -8,7 +8,8 @@
 problem problem_new(const routine *r, const test_case *c, const dense *file);
 void problem_free(problem *p);
 
-// A copy for a call to work on. It shares the operands that the routine only reads.
+// A copy for a call to work on. It shares the operands that the routine only reads. Shards have
+// room for one copy only: the original is their recipe.
 problem problem_copy(const routine *r, const problem *original);
 void problem_restore(const routine *r, problem *copy, const problem *original);
 void problem_free_copy(const routine *r, problem *copy);

@@ -3,6 +3,8 @@
 #include <cblas.h>
 #include <math.h>
 
+#include "driver/distributed.h"
+
 // How to read an array as a matrix.
 typedef struct {
     const dense *array;
@@ -45,23 +47,37 @@ static double larger(double a, double b) {
     return a > b || isnan(a) ? a : b;
 }
 
-static dense zeros(int64_t rows, int64_t cols) {
-    dense a = {NULL, rows, cols, rows > 0 ? rows : 1};
-    a.data = allocate((size_t)(a.ld * cols), sizeof(double));
-    return a;
+// y += f x, or y += the sums of the columns of |f|, a tile of f at a time.
+typedef struct {
+    factor f;
+    const dense *x;
+    dense y;
+} accumulation;
+
+static dense accumulate(accumulation sum, tile_visitor *add_tile) {
+    visit_tiles(sum.f.array, add_tile, &sum);
+    if (sum.f.array->shards)
+        sum_over_ranks(sum.y.data, (size_t)(sum.y.ld * sum.y.cols));
+    return sum.y;
+}
+
+static void add_sizes(void *argument, int64_t first_row, int64_t first_col, const dense *tile) {
+    const factor f = ((accumulation *)argument)->f;
+    double *sums = ((accumulation *)argument)->y.data;
+    for (int64_t j = first_col; j < first_col + tile->cols; j++)
+        for (int64_t i = first_row; i < first_row + tile->rows; i++) {
+            if (!in_triangle(f.uplo, i, j))
+                continue;
+            double size =
+                i == j && f.diag == 'U' ? 1 : fabs(*at(tile, i - first_row, j - first_col));
+            sums[f.trans == 'N' ? j : i] += size;
+            if (f.kind == SYMMETRIC && i != j)
+                sums[i] += size;
+        }
 }
 
 static double norm(factor f) {
-    dense sums = zeros(1, cols_of(f));
-    for (int64_t j = 0; j < f.array->cols; j++)
-        for (int64_t i = 0; i < f.array->rows; i++) {
-            if (!in_triangle(f.uplo, i, j))
-                continue;
-            double size = i == j && f.diag == 'U' ? 1 : fabs(*at(f.array, i, j));
-            sums.data[f.trans == 'N' ? j : i] += size;
-            if (f.kind == SYMMETRIC && i != j)
-                sums.data[i] += size;
-        }
+    dense sums = accumulate((accumulation){f, NULL, dense_zeros(1, cols_of(f))}, add_sizes);
     double largest = 0;
     for (int64_t j = 0; j < sums.cols; j++)
         largest = larger(largest, sums.data[j]);
@@ -69,22 +85,50 @@ static double norm(factor f) {
     return largest;
 }
 
+static void add_general(const accumulation *sum, int64_t i, int64_t j, const dense *a, char trans) {
+    const bool plain = trans == 'N';
+    cblas_dgemm(CblasColMajor, plain ? CblasNoTrans : CblasTrans, CblasNoTrans,
+                (int)(plain ? a->rows : a->cols), (int)sum->x->cols,
+                (int)(plain ? a->cols : a->rows), 1, a->data, (int)a->ld,
+                at(sum->x, plain ? j : i, 0), (int)sum->x->ld, 1, at(&sum->y, plain ? i : j, 0),
+                (int)sum->y.ld);
+}
+
+static void add_diagonal(const accumulation *sum, int64_t i, const dense *a) {
+    const factor f = sum->f;
+    const enum CBLAS_UPLO uplo = f.uplo == 'L' ? CblasLower : CblasUpper;
+    const int n = (int)a->rows;
+    const int cols = (int)sum->x->cols;
+    if (f.kind == SYMMETRIC) {
+        cblas_dsymm(CblasColMajor, CblasLeft, uplo, n, cols, 1, a->data, (int)a->ld,
+                    at(sum->x, i, 0), (int)sum->x->ld, 1, at(&sum->y, i, 0), (int)sum->y.ld);
+        return;
+    }
+    dense product = dense_zeros(n, cols);
+    for (int j = 0; j < cols; j++)
+        cblas_dcopy(n, at(sum->x, i, j), 1, at(&product, 0, j), 1);
+    cblas_dtrmm(CblasColMajor, CblasLeft, uplo, f.trans == 'N' ? CblasNoTrans : CblasTrans,
+                f.diag == 'U' ? CblasUnit : CblasNonUnit, n, cols, 1, a->data, (int)a->ld,
+                product.data, (int)product.ld);
+    for (int j = 0; j < cols; j++)
+        cblas_daxpy(n, 1, at(&product, 0, j), 1, at(&sum->y, i, j), 1);
+    dense_free(&product);
+}
+
+static void add_product(void *argument, int64_t i, int64_t j, const dense *tile) {
+    const accumulation *sum = argument;
+    if (sum->f.kind != GENERAL && i == j) {
+        add_diagonal(sum, i, tile);
+    } else if (in_triangle(sum->f.uplo, i, j)) {
+        add_general(sum, i, j, tile, sum->f.trans);
+        if (sum->f.kind == SYMMETRIC)
+            add_general(sum, i, j, tile, 'T');
+    }
+}
+
 // f x
 static dense apply(factor f, const dense *x) {
-    const dense *a = f.array;
-    const enum CBLAS_UPLO uplo = f.uplo == 'L' ? CblasLower : CblasUpper;
-    const enum CBLAS_TRANSPOSE op = f.trans == 'N' ? CblasNoTrans : CblasTrans;
-    dense y = f.kind == TRIANGULAR ? dense_clone(x) : zeros(rows_of(f), x->cols);
-    if (f.kind == GENERAL)
-        cblas_dgemm(CblasColMajor, op, CblasNoTrans, (int)y.rows, (int)y.cols, (int)x->rows, 1,
-                    a->data, (int)a->ld, x->data, (int)x->ld, 0, y.data, (int)y.ld);
-    else if (f.kind == SYMMETRIC)
-        cblas_dsymm(CblasColMajor, CblasLeft, uplo, (int)y.rows, (int)y.cols, 1, a->data,
-                    (int)a->ld, x->data, (int)x->ld, 0, y.data, (int)y.ld);
-    else
-        cblas_dtrmm(CblasColMajor, CblasLeft, uplo, op, f.diag == 'U' ? CblasUnit : CblasNonUnit,
-                    (int)y.rows, (int)y.cols, 1, a->data, (int)a->ld, y.data, (int)y.ld);
-    return y;
+    return accumulate((accumulation){f, x, dense_zeros(rows_of(f), x->cols)}, add_product);
 }
 
 // residual += term x probe. Returns the bound on the term's norm that its factors give.
@@ -108,12 +152,12 @@ static double relative_sum(const term *terms, size_t count, double scale, bool s
     double worst = 0;
     for (int64_t first = 0; first < (sampled && n > 0 ? 1 : n); first += IDENTITY_WIDTH) {
         dense probe =
-            zeros(n, sampled ? SAMPLES : (int64_t)fmin(IDENTITY_WIDTH, (double)(n - first)));
+            dense_zeros(n, sampled ? SAMPLES : (int64_t)fmin(IDENTITY_WIDTH, (double)(n - first)));
         if (sampled)
             fill_uniform(&probe, &random);
         for (int64_t j = 0; j < probe.cols && !sampled; j++)
             *at(&probe, first + j, j) = 1;
-        dense residual = zeros(rows_of(terms[0].first), probe.cols);
+        dense residual = dense_zeros(rows_of(terms[0].first), probe.cols);
         double bounds = 0;
         for (size_t t = 0; t < count; t++)
             if (terms[t].weight != 0)

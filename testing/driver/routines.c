@@ -2,8 +2,10 @@
 
 #include <lapacke.h>
 #include <math.h>
+#include <stdlib.h>
 #include <strings.h>
 
+#include "driver/distributed.h"
 #include "driver/residuals.h"
 
 // ---- Operands ----
@@ -58,8 +60,12 @@ static void fill_system(problem *p, generator *g) {
     fill_uniform(&p->x[B], &g->random);
 }
 
-static void factor_by_lapack(dense *a, char uplo) {
-    int info = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, uplo, (int)a->rows, a->data, (int)a->ld);
+// Shards are factored by tilelib. The check of a solve does not rest on that.
+static void factor(const problem *p) {
+    const dense *a = &p->x[A];
+    int info = a->shards ? find_routine("pdpotrf")->call(NULL, p)
+                         : LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, p->uplo, (int)a->rows, a->data,
+                                               (int)a->ld);
     if (info != 0)
         die("the triangle is made by Cholesky, but pivot %d of the matrix is not positive", info);
 }
@@ -67,19 +73,39 @@ static void factor_by_lapack(dense *a, char uplo) {
 static void fill_potrs(problem *p, generator *g) {
     fill_system(p, g);
     p->factored = dense_clone(&p->x[A]);
-    factor_by_lapack(&p->x[A], p->uplo);
+    factor(p);
+}
+
+typedef struct {
+    double *pivots;
+    char uplo;
+} unit_scaling;
+
+static void read_pivots(void *scaling, int64_t i, int64_t j, const dense *tile) {
+    for (int64_t d = 0; i == j && d < tile->rows; d++)
+        ((unit_scaling *)scaling)->pivots[i + d] = *at(tile, d, d);
+}
+
+static void divide_by_pivots(void *scaling, int64_t i, int64_t j, const dense *tile) {
+    const unit_scaling *s = scaling;
+    for (int64_t col = 0; col < tile->cols; col++)
+        for (int64_t row = 0; row < tile->rows; row++)
+            *at(tile, row, col) /=
+                i + row == j + col ? (double)NAN : s->pivots[s->uplo == 'L' ? j + col : i + row];
 }
 
 // A Cholesky factor, since a random triangle is exponentially ill-conditioned.
 static void fill_trsm(problem *p, generator *g) {
-    dense *a = &p->x[A];
+    const dense *a = &p->x[A];
     fill_system(p, g);
-    factor_by_lapack(a, p->uplo);
-    for (int64_t j = 0; j < a->rows && p->diag == 'U'; j++) {
-        for (int64_t i = j + 1; i < a->rows; i++)
-            *(p->uplo == 'L' ? at(a, i, j) : at(a, j, i)) /= *at(a, j, j);
-        *at(a, j, j) = (double)NAN;
-    }
+    factor(p);
+    if (p->diag != 'U')
+        return;
+    unit_scaling scaling = {allocate((size_t)a->rows, sizeof(double)), p->uplo};
+    visit_tiles(a, read_pivots, &scaling);
+    sum_over_ranks(scaling.pivots, (size_t)a->rows);
+    visit_tiles(a, divide_by_pivots, &scaling);
+    free(scaling.pivots);
 }
 
 // ---- Flops, to leading order ----
@@ -138,9 +164,6 @@ static int call_posv(lib_context *ctx, const problem *p) {
     return lib_dposv(ctx, p->uplo, p->n, p->nrhs, ARRAY(A), ARRAY(B));
 }
 
-// Fortran takes every argument by address, and then the length of each flag.
-typedef const void *in;
-#define INT(value) (&(int){(int)(value)})
 #define FORTRAN_ARRAY(name) p->x[name].data, INT(p->x[name].ld)
 
 static void fortran_gemm(fortran_routine *f, const problem *p) {
@@ -181,7 +204,8 @@ const routine routines[] = {
      fill_gemm,
      call_gemm,
      fortran_gemm,
-     gemm_residual},
+     gemm_residual,
+     false},
     {"dsyrk",
      USES(P_UPLO) | USES(P_TRANS) | USES(P_K) | USES(P_ALPHA) | USES(P_BETA),
      false,
@@ -191,7 +215,8 @@ const routine routines[] = {
      fill_syrk,
      call_syrk,
      fortran_syrk,
-     syrk_residual},
+     syrk_residual,
+     false},
     {"dtrsm",
      USES(P_SIDE) | USES(P_UPLO) | USES(P_TRANSA) | USES(P_DIAG) | USES(P_M) | USES(P_ALPHA),
      true,
@@ -201,7 +226,8 @@ const routine routines[] = {
      fill_trsm,
      call_trsm,
      fortran_trsm,
-     trsm_residual},
+     trsm_residual,
+     false},
     {"dpotrf",
      USES(P_UPLO),
      true,
@@ -211,7 +237,8 @@ const routine routines[] = {
      fill_system,
      call_potrf,
      fortran_potrf,
-     potrf_residual},
+     potrf_residual,
+     false},
     {"dpotrs",
      USES(P_UPLO) | USES(P_NRHS),
      true,
@@ -221,7 +248,8 @@ const routine routines[] = {
      fill_potrs,
      call_potrs,
      fortran_system,
-     potrs_residual},
+     potrs_residual,
+     false},
     {"dposv",
      USES(P_UPLO) | USES(P_NRHS),
      true,
@@ -231,14 +259,19 @@ const routine routines[] = {
      fill_system,
      call_posv,
      fortran_system,
-     posv_residual},
+     posv_residual,
+     false},
 };
 
 const size_t routine_count = COUNT(routines);
 
+const routine *routine_at(size_t index) {
+    return index < routine_count ? &routines[index] : distributed_routine(index - routine_count);
+}
+
 const routine *find_routine(const char *name) {
-    for (size_t i = 0; i < routine_count; i++)
-        if (strcasecmp(name, routines[i].name) == 0)
-            return &routines[i];
+    for (size_t i = 0; routine_at(i); i++)
+        if (strcasecmp(name, routine_at(i)->name) == 0)
+            return routine_at(i);
     return NULL;
 }

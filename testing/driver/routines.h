@@ -13,11 +13,16 @@ typedef struct {
     char side, uplo, trans, transa, transb, diag;
     double alpha, beta;
     dense x[OPERANDS];
-    dense factored; // the A behind a factor that is an input
+    dense factored;    // the A behind a factor that is an input
+    struct grid *grid; // of a distributed routine
 } problem;
 
 // A routine of some BLAS or LAPACK, by its Fortran symbol.
 typedef void fortran_routine(void);
+
+// Fortran takes every argument by address, and then the length of each flag.
+typedef const void *in;
+#define INT(value) (&(int){(int)(value)})
 
 typedef struct {
     int count;
@@ -28,7 +33,7 @@ typedef enum { READ, WRITTEN, TRIANGLE_WRITTEN } operand_use;
 
 typedef struct {
     const char *name;
-    uint32_t parameters; // USES() of those that are its own
+    uint64_t parameters; // USES() of those that are its own
     bool symmetric;      // A is, or is the factor of, a positive definite matrix
     operand_use use[OPERANDS];
 
@@ -40,10 +45,14 @@ typedef struct {
     void (*call_fortran)(fortran_routine *routine, const problem *p);
     // See residuals.h.
     double (*residual)(const problem *before, const problem *after, bool sampled);
+    bool distributed;
 } routine;
 
 extern const routine routines[];
 extern const size_t routine_count;
+
+// The serial ones, then the distributed ones. NULL past the last.
+const routine *routine_at(size_t index);
 
 // NULL if there is none.
 const routine *find_routine(const char *name);

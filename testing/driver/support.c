@@ -61,8 +61,13 @@ int threads_in_process(void) {
     return count;
 }
 
+void random_skip(uint64_t *state, uint64_t draws) {
+    *state += draws * 0x9E3779B97F4A7C15U;
+}
+
 uint64_t random_bits(uint64_t *state) {
-    uint64_t z = *state += 0x9E3779B97F4A7C15U;
+    random_skip(state, 1);
+    uint64_t z = *state;
     z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9U;
     z = (z ^ (z >> 27U)) * 0x94D049BB133111EBU;
     return z ^ (z >> 31U);
@@ -77,15 +82,22 @@ int64_t random_between(uint64_t *state, int64_t least, int64_t most) {
 }
 
 dense dense_new(int64_t rows, int64_t cols, int64_t pad) {
-    dense a = {NULL, rows, cols, (rows > 0 ? rows : 1) + pad};
+    dense a = {.rows = rows, .cols = cols, .ld = (rows > 0 ? rows : 1) + pad};
     a.data = allocate((size_t)(a.ld * cols), sizeof(double));
     for (int64_t i = 0; i < a.ld * cols; i++)
         a.data[i] = (double)NAN;
     return a;
 }
 
+dense dense_zeros(int64_t rows, int64_t cols) {
+    dense a = {.rows = rows, .cols = cols, .ld = rows > 0 ? rows : 1};
+    a.data = allocate((size_t)(a.ld * cols), sizeof(double));
+    return a;
+}
+
 dense dense_clone(const dense *a) {
     dense copy = *a;
+    copy.as_generated = true;
     if (a->data) {
         copy.data = allocate(dense_bytes(a), 1);
         memcpy(copy.data, a->data, dense_bytes(a));

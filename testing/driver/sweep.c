@@ -14,10 +14,18 @@ typedef struct {
     lib_context *ctx;
     test_case defaults;
     dense *files; // one for each --matrix
-    uint32_t columns;
+    uint64_t columns;
     table table;
     double cases, done, failed;
 } sweep;
+
+usage usage_since(lib_context *ctx, usage earlier) {
+    double flops = (double)lib_context_emulated_flops(ctx);
+    const traffic sent = traffic_so_far();
+    sum_over_ranks(&flops, 1);
+    return (usage){flops - earlier.emulated_flops,
+                   {sent.bytes - earlier.traffic.bytes, sent.messages - earlier.traffic.messages}};
+}
 
 static dense read_file(const char *path) {
     FILE *file = fopen(path, "re");
@@ -55,7 +63,8 @@ static void take_sizes_from_file(const routine *r, test_case *c, const dense *fi
     }
 }
 
-static void configure(lib_context *ctx, const test_case *c) {
+// For a distributed routine, --nb is the layout's tile.
+static void configure(lib_context *ctx, const routine *r, const test_case *c) {
     int error = c->of[P_KERNEL].given ? lib_context_set_kernel(ctx, c->of[P_KERNEL].word) : 0;
     if (error != 0)
         die("--kernel %s: %s", c->of[P_KERNEL].word, lib_strerror(error));
@@ -63,14 +72,16 @@ static void configure(lib_context *ctx, const test_case *c) {
         lib_context_set_accuracy(ctx, c->of[P_ACCURACY].word);
     if (c->of[P_THREADS].given)
         lib_context_set_threads(ctx, (int)size_of(c, P_THREADS));
-    lib_context_set_tile_size(ctx, size_of(c, P_NB));
+    lib_context_set_tile_size(ctx, r->distributed ? 0 : size_of(c, P_NB));
 }
 
 static int width_of(const sweep *s, parameter_id id) {
     const value_list *list = &s->request->lists[id];
     size_t width = parameters[id].type == REAL || (id >= P_M && id <= P_NRHS) ? 6
-                   : id == P_KERNEL                                           ? 8
+                   : id == P_KERNEL || id == P_GRID                           ? 8
                                                                               : 3;
+    if (list->count == 0 && parameters[id].type == WORD && parameters[id].fallback)
+        return (int)strlen(parameters[id].fallback);
     for (const value *v = list->values; v < list->values + list->count; v++) {
         size_t length = v->path ? strlen(v->path) : strlen(v->word);
         width = length > width ? length : width;
@@ -78,8 +89,8 @@ static int width_of(const sweep *s, parameter_id id) {
     return (int)width;
 }
 
-static void start_row(sweep *s, const routine *r, const test_case *c) {
-    table_text(&s->table, "routine", 0, r->name);
+static void start_row(sweep *s, const routine *r, const test_case *c, const grid *g) {
+    table_text(&s->table, "routine", r->distributed ? 8 : 0, r->name);
     for (parameter_id id = 0; id < PARAMETERS; id++) {
         const char *name = parameters[id].name;
         const int width = width_of(s, id);
@@ -89,7 +100,11 @@ static void start_row(sweep *s, const routine *r, const test_case *c) {
         if (id == P_KERNEL)
             table_text(&s->table, name, width, lib_context_kernel(s->ctx));
         else if (id == P_THREADS)
-            table_number(&s->table, name, width, "%d", lib_context_threads(s->ctx));
+            table_number(&s->table, name, width, "%d", threads_per_rank(s->ctx));
+        else if (id == P_GRID && g)
+            table_text(&s->table, name, width, g->name);
+        else if (id == P_NB && g)
+            table_number(&s->table, name, width, "%" PRId64, g->tile);
         else if (parameters[id].type == WORD || parameters[id].type == PATH)
             table_text(&s->table, name, width,
                        !applies         ? ""
@@ -104,7 +119,7 @@ static void start_row(sweep *s, const routine *r, const test_case *c) {
 }
 
 static void show_progress(const sweep *s, const routine *r, const test_case *c) {
-    if (!isatty(STDERR_FILENO))
+    if (!isatty(STDERR_FILENO) || !is_first_rank())
         return;
     fputs("\r\033[K", stderr);
     if (r)
@@ -116,23 +131,27 @@ static void run_one(sweep *s, const routine *r, test_case c, const dense *file) 
     complete_sizes(&c);
     if (file)
         take_sizes_from_file(r, &c, file);
-    configure(s->ctx, &c);
+    configure(s->ctx, r, &c);
     show_progress(s, r, &c);
 
     problem original = problem_new(r, &c, file);
-    start_row(s, r, &c);
-    outcome result = s->run_case(s->ctx, r, &original, &s->table);
-    const double share =
-        result.emulated_flops > 0 ? result.emulated_flops / r->flops(&original) : 0;
+    start_row(s, r, &c, original.grid);
+    outcome result = s->run_case(s->ctx, r, &original, (problem_source){&c, file}, &s->table);
+    const usage used = result.usage;
+    const double share = used.emulated_flops > 0 ? used.emulated_flops / r->flops(&original) : 0;
     problem_free(&original);
 
     show_progress(s, NULL, NULL);
+    if (r->distributed) {
+        table_number(&s->table, "bytes_sent", 11, "%.0f", used.traffic.bytes);
+        table_number(&s->table, "messages_sent", 0, "%.0f", used.traffic.messages);
+    }
     table_number(&s->table, "emulated", 0, "%.2f", share);
     table_number(&s->table, "moduli", 0, "%d", share > 0 ? lib_context_moduli(s->ctx) : 0);
     table_number(&s->table, "residual", 0, "%.2e", result.verdict.residual);
     table_text(&s->table, "status", 0, result.verdict.fault ? "FAILED" : "ok");
     table_end_row(&s->table);
-    if (result.verdict.fault)
+    if (result.verdict.fault && is_first_rank())
         fprintf(stderr, "%s: info = %d: %s\n", r->name, result.info, result.verdict.fault);
     s->done++;
     s->failed += result.verdict.fault != NULL;
@@ -161,6 +180,8 @@ static void run_routine(sweep *s, const routine *r) {
 static void survey(sweep *s) {
     const request *q = s->request;
     s->columns = USES(P_N) | USES(P_KERNEL) | USES(P_THREADS);
+    if (q->routines[0]->distributed)
+        s->columns |= USES(P_LAYOUT) | USES(P_GRID) | USES(P_NB);
     for (size_t i = 0; i < q->routine_count; i++) {
         double cases = 1;
         s->columns |= q->routines[i]->parameters & ~(USES(P_ALPHA) | USES(P_BETA));
@@ -174,11 +195,14 @@ static void survey(sweep *s) {
 }
 
 int run_sweep(request *q, case_runner *run_case) {
-    sweep s = {q, run_case, .defaults = default_case(), .table = {.out = stdout, .csv = q->csv}};
+    sweep s = {q, run_case, .defaults = default_case(), .table = {.csv = q->csv}};
     const value_list *paths = &q->lists[P_MATRIX];
     int error = lib_context_create(&s.ctx);
     if (error != 0)
         die("%s", lib_strerror(error));
+    if (q->routines[0]->distributed)
+        start_ranks(s.ctx);
+    s.table.out = is_first_rank() ? stdout : NULL;
     s.files = allocate(paths->count, sizeof *s.files);
     for (size_t i = 0; i < paths->count; i++)
         s.files[i] = read_file(paths->values[i].path);
@@ -186,7 +210,7 @@ int run_sweep(request *q, case_runner *run_case) {
     survey(&s);
     for (size_t i = 0; i < q->routine_count; i++)
         run_routine(&s, q->routines[i]);
-    if (!q->csv)
+    if (!q->csv && is_first_rank())
         printf("%.0f of %.0f cases ok\n", s.done - s.failed, s.done);
 
     for (size_t i = 0; i < paths->count; i++)
@@ -194,6 +218,7 @@ int run_sweep(request *q, case_runner *run_case) {
     free(s.files);
     for (int id = 0; id < PARAMETERS; id++)
         free(q->lists[id].values);
+    stop_ranks();
     lib_context_destroy(s.ctx);
     return s.failed > 0 ? EXIT_CHECK_FAILED : EXIT_SUCCESS;
 }

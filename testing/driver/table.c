@@ -49,12 +49,13 @@ static void print_row(const table *t, bool headings) {
 }
 
 void table_end_row(table *t) {
-    if (!t->started)
+    if (t->out && !t->started)
         print_row(t, true);
-    print_row(t, false);
+    if (t->out)
+        print_row(t, false);
     t->started = true;
     while (t->columns > 0)
         free(t->cells[--t->columns].text);
-    if (fflush(t->out) != 0)
+    if (t->out && fflush(t->out) != 0)
         die("cannot write the results: %s", strerror(errno));
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { MOST_COLUMNS = 48 };
+enum { MOST_COLUMNS = 64 };
 
 typedef struct {
     const char *heading;
@@ -15,7 +15,7 @@ typedef struct {
 } cell;
 
 typedef struct {
-    FILE *out;
+    FILE *out; // NULL: the rows are dropped
     bool csv, started;
     int columns;
     cell cells[MOST_COLUMNS];

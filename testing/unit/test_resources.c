@@ -26,7 +26,7 @@ static void refuse_requests(int first, int last) {
 // NOLINTBEGIN(bugprone-reserved-identifier)
 __typeof__(mmap) __real_mmap, __wrap_mmap;
 __typeof__(pthread_create) __real_pthread_create, __wrap_pthread_create;
-__typeof__(flag_post) __real_flag_post, __wrap_flag_post;
+__typeof__(flag_post) __real_lib_internal_flag_post, __wrap_lib_internal_flag_post;
 void *__real_aligned_alloc(size_t alignment, size_t size);
 void *__wrap_aligned_alloc(size_t alignment, size_t size);
 
@@ -43,9 +43,9 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     return is_refused() ? EAGAIN : __real_pthread_create(thread, attributes, start, argument);
 }
 
-void __wrap_flag_post(flag *f) {
+void __wrap_lib_internal_flag_post(progress_flag *f) {
     posts++;
-    __real_flag_post(f);
+    __real_lib_internal_flag_post(f);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

@@ -168,5 +168,6 @@ const kernel_table TYPED(openblas_kernels) = {
     .solve_thin = solve_thin,
     .factor = factor,
     .accumulate = TYPED(accumulate),
+    .add_products = TYPED(add_products),
     .divide = TYPED(divide),
 };

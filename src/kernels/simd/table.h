@@ -10,6 +10,6 @@
     .depth = DEPTH, .block_rows = BLOCK_ROWS, .slab_bytes = KERNEL(slab_bytes),                    \
     .pack = KERNEL(pack), .multiply = KERNEL(multiply), .multiply_thin = KERNEL(multiply_thin),    \
     .solve = KERNEL(solve), .solve_thin = KERNEL(solve_thin), .factor = KERNEL(factor),            \
-    .accumulate = TYPED(accumulate), .divide = TYPED(divide)
+    .accumulate = TYPED(accumulate), .add_products = TYPED(add_products), .divide = TYPED(divide)
 
 #endif

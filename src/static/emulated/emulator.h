@@ -14,14 +14,6 @@ static inline int64_t emulation_width(const executor *e) {
                         : LONGEST_CHUNK / 2;
 }
 
-// Whether emulation should beat FMA on a product of this shape. With a fixed tile size, it is
-// taken wherever it can be.
-bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m, int64_t n, int64_t k,
-                    int moduli);
-
-// Most data takes this many.
-enum { USUAL_MODULI = 15 };
-
 typedef struct emulator emulator;
 struct emulator {
     pipeline base;

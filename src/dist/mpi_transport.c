@@ -1,0 +1,164 @@
+#include "dist/mpi_transport.h"
+
+#include <sched.h>
+#include <string.h>
+
+#include "runtime/clock.h"
+
+_Static_assert(sizeof(MPI_Request) <= sizeof(void *), "a message must hold a request");
+
+static MPI_Request request_of(const message *m) {
+    MPI_Request request;
+    memcpy(&request, &m->request, sizeof(MPI_Request));
+    return request;
+}
+
+static void set_request(message *m, MPI_Request request) {
+    memcpy(&m->request, &request, sizeof(MPI_Request));
+}
+
+// A collective can be neither cancelled nor freed.
+static void abandon_messages(mpi_transport *t) {
+    for (const message *m = t->oldest; m; m = m->next) {
+        MPI_Request request = request_of(m);
+        if (m->started && m->kind != LEAST && request != MPI_REQUEST_NULL) {
+            MPI_Cancel(&request);
+            MPI_Request_free(&request);
+        }
+    }
+    t->oldest = NULL;
+    t->end = &t->oldest;
+    t->held = 0;
+}
+
+bool mpi_transport_check(mpi_transport *t, int status) {
+    t->base.failed = t->base.failed || status != MPI_SUCCESS;
+    return !t->base.failed;
+}
+
+// The analyser looks for the wait in the function that starts a request.
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
+static void start(mpi_transport *t, message *m) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    int status = MPI_SUCCESS;
+    if (m->prepare)
+        m->prepare(m->argument);
+    if (m->kind == SEND)
+        status = MPI_Isend(m->data, (int)m->bytes, MPI_BYTE, m->peer, 0, t->comm, &request);
+    else if (m->kind == RECEIVE)
+        status = MPI_Irecv(m->data, (int)m->bytes, MPI_BYTE, m->peer, 0, t->comm, &request);
+    else
+        status = MPI_Iallreduce(MPI_IN_PLACE, m->data, (int)(m->bytes / sizeof(int64_t)),
+                                MPI_INT64_T, MPI_MIN, t->comm, &request);
+    m->started = mpi_transport_check(t, status);
+    set_request(m, request);
+}
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+
+static bool is_complete(receipt *r) {
+    return !r || flag_reached(&r->completed, r->expected);
+}
+
+static void start_or_hold(mpi_transport *t, message *m) {
+    if (m->kind == SEND && (t->held_for[m->peer] > 0 || !is_complete(m->after))) {
+        t->held_for[m->peer]++;
+        t->held++;
+    } else {
+        start(t, m);
+    }
+}
+
+static void take_message(transport *self, message *m) {
+    mpi_transport *t = (mpi_transport *)self;
+    if (self->failed)
+        return;
+    m->next = NULL;
+    m->started = false;
+    *t->end = m;
+    t->end = &m->next;
+    start_or_hold(t, m);
+    if (self->failed)
+        abandon_messages(t);
+}
+
+static void release_held_sends(mpi_transport *t) {
+    for (const message *m = t->oldest; m; m = m->next)
+        if (!m->started)
+            t->held_for[m->peer] = 0;
+    t->held = 0;
+    for (message *m = t->oldest; m && !t->base.failed; m = m->next)
+        if (!m->started)
+            start_or_hold(t, m);
+}
+
+static void call_back(message *m) {
+    flag_post(&m->done->completed);
+}
+
+// Only the oldest requests are tested: they complete without the later ones. Returns whether any
+// did.
+static bool complete_messages(mpi_transport *t) {
+    enum { WINDOW = 64 };
+    MPI_Request requests[WINDOW];
+    int indices[WINDOW];
+    int count = 0;
+    int completed = 0;
+    for (const message *m = t->oldest; m && count < WINDOW; m = m->next)
+        if (m->started)
+            requests[count++] = request_of(m);
+    mpi_transport_check(t, MPI_Testsome(count, requests, &completed, indices, MPI_STATUSES_IGNORE));
+
+    message **link = &t->oldest;
+    for (int i = 0; *link && i < count;) {
+        message *m = *link;
+        if (m->started && requests[i++] == MPI_REQUEST_NULL) {
+            *link = m->next;
+            t->end = m->next ? t->end : link;
+            call_back(m);
+        } else {
+            link = &m->next;
+        }
+    }
+    return completed > 0;
+}
+
+static bool drive(mpi_transport *t) {
+    bool moved = false;
+    while (t->oldest && !t->base.failed && complete_messages(t)) {
+        moved = true;
+        if (t->held > 0)
+            release_held_sends(t);
+    }
+    if (t->base.failed)
+        abandon_messages(t);
+    return moved;
+}
+
+static bool progress(transport *self, receipt *r) {
+    drive((mpi_transport *)self);
+    return self->failed || is_complete(r);
+}
+
+// The rank that is waited for may need this very CPU.
+static void await_receipt(transport *self, receipt *r) {
+    enum { SPIN_NS = 20000 };
+    int64_t since = clock_nanoseconds();
+    while (!self->failed && !is_complete(r)) {
+        if (drive((mpi_transport *)self))
+            since = clock_nanoseconds();
+        else if (clock_nanoseconds() - since > SPIN_NS)
+            sched_yield();
+    }
+}
+
+void mpi_transport_open(mpi_transport *t, MPI_Comm comm, int *held_for) {
+    *t = (mpi_transport){.base = {.largest_message = (size_t)1 << 30U,
+                                  .hand_over = take_message,
+                                  .progress = progress,
+                                  .await = await_receipt},
+                         .comm = comm,
+                         .end = &t->oldest};
+    t->held_for = held_for;
+    mpi_transport_check(t, MPI_Comm_rank(comm, &t->base.rank));
+    mpi_transport_check(t, MPI_Comm_size(comm, &t->base.size));
+}

@@ -1,0 +1,24 @@
+// The transport on MPI. As in the MPI Detach proposal (Protze, Hermanns, Demiralp, Mueller and
+// Kuhlen), a request is given away with a callback, which a non-blocking progress call runs.
+#ifndef DIST_MPI_TRANSPORT_H
+#define DIST_MPI_TRANSPORT_H
+
+#include <mpi.h>
+
+#include "dist/transport.h"
+
+typedef struct {
+    transport base;
+    MPI_Comm comm;
+    message *oldest, **end; // those that are not complete, in order
+    int *held_for;          // how many sends to each rank have not started
+    int64_t held;           // in all
+} mpi_transport;
+
+// Takes over `comm`, on which nothing else may be sent. `held_for` is a zero for each rank.
+void mpi_transport_open(mpi_transport *t, MPI_Comm comm, int *held_for);
+
+// Notes the failure if `status` is one. Returns whether all is still well.
+bool mpi_transport_check(mpi_transport *t, int status);
+
+#endif
