@@ -52,12 +52,14 @@ char *buffer_take(buffer *b, size_t bytes) {
 
 void place_piece(piece *p, buffer *from, const kernel_table *kernels, bool transposed,
                  bool packed) {
+    enum { LARGE_BYTES = 4 << 20 };
     const int64_t rows = size_of_set(&p->rows);
     const int64_t cols = size_of_set(&p->cols);
-    char *data = buffer_take(from, packed ? kernels->slab_bytes(rows, cols)
-                                          : (size_t)(rows * cols * kernels->element_size));
+    const size_t bytes =
+        packed ? kernels->slab_bytes(rows, cols) : (size_t)(rows * cols * kernels->element_size);
+    char *data = buffer_take(from, bytes);
     p->store = (operand){dense_view(data, rows, cols, kernels, transposed),
-                         {packed ? data : NULL, cols, 0}};
+                         {packed ? data : NULL, cols, 0, bytes > LARGE_BYTES}};
 }
 
 void *scratch_for(dist_job *job, scratch_use use, size_t bytes) {

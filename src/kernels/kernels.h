@@ -28,6 +28,7 @@ typedef struct {
     char *slab; // NULL: the block is not packed
     int64_t depth;
     int64_t first_col;
+    bool is_large; // it would leave the cache before it is read, so `pack` writes it past the cache
 } packing;
 
 // A block of a matrix, with its packed copy if it has one.

@@ -77,7 +77,7 @@ static inline range rows_in_part(matrix_part part, int64_t rows, range cols) {
 }
 
 static inline operand in_place(matrix a) {
-    return (operand){a, {NULL, 0, 0}};
+    return (operand){.view = a};
 }
 
 // The same product, written as C^T = alpha B A^T + beta C^T.

@@ -77,7 +77,7 @@ slab_pool take_slabs(arena *memory, const kernel_table *kernels, int64_t count, 
 
 static inline packing slab_at(const slab_pool *pool, int64_t index) {
     char *slab = pool->memory ? pool->memory + (size_t)index * pool->slab_bytes : NULL;
-    return (packing){slab, pool->depth, 0};
+    return (packing){.slab = slab, .depth = pool->depth};
 }
 
 // A matrix that a left-looking pipeline sweeps. Its columns are cut uniformly, and each `span`

@@ -40,6 +40,7 @@ static inline simde__m512d round_lanes(simde__m512d x) {
 
 #undef _mm512_maskz_loadu_pd
 #undef _mm512_mask_storeu_pd
+#undef _mm512_stream_pd
 #undef _mm512_shuffle_f64x2
 #undef _mm512_roundscale_pd
 #undef _mm512_fmadd_pd
@@ -48,6 +49,7 @@ static inline simde__m512d round_lanes(simde__m512d x) {
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define _mm512_maskz_loadu_pd load_lanes
 #define _mm512_mask_storeu_pd store_lanes
+#define _mm512_stream_pd simde_mm512_store_pd
 #define _mm512_shuffle_f64x2 simde_mm512_shuffle_f64x2
 #define _mm512_roundscale_pd(x, mode) round_lanes(x)
 #define _mm512_fmadd_pd(a, b, c) fused(a, b, c)

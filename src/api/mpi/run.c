@@ -49,7 +49,7 @@ static const role roles[] = {[LIB_VARIANT_AUTO] = ANY_ROLE,
 static dist_options options_of(const lib_comm_options *o) {
     static const tree_shape trees[] = {
         [LIB_TREE_BINOMIAL] = BINOMIAL, [LIB_TREE_FLAT] = FLAT, [LIB_TREE_CHAIN] = CHAIN};
-    return (dist_options){.look_ahead = o->look_ahead == 0 ? 1 : (int)max64(o->look_ahead, 0),
+    return (dist_options){.look_ahead = o->look_ahead == 0 ? 2 : (int)max64(o->look_ahead, 0),
                           .most_layers = MOST_LAYERS,
                           .stationary = roles[o->variant],
                           .tree = trees[o->tree],
@@ -68,7 +68,7 @@ static bool economize(dist_job *job) {
     else if (o->depth > LEAST_DEPTH)
         o->depth /= 2;
     else if (o->look_ahead > 0)
-        o->look_ahead = 0;
+        o->look_ahead--;
     else
         return false;
     return true;

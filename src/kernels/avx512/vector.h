@@ -33,6 +33,15 @@ INLINE vec vec_load_lanes(const scalar *from, lane_mask lanes) {
     return _mm512_maskz_loadu_pd(lanes, from);
 }
 
+// Past the cache, to an aligned address. Other threads may see it only after end_streaming.
+INLINE void vec_stream(scalar *to, vec x) {
+    _mm512_stream_pd(to, x);
+}
+
+INLINE void end_streaming(void) {
+    _mm_sfence();
+}
+
 INLINE void vec_store(scalar *to, vec x) {
     _mm512_storeu_pd(to, x);
 }

@@ -7,7 +7,7 @@ _Static_assert((DEPTH * LANES + LINE_SCALARS) * sizeof(scalar) * PANEL / LANES <
 
 // Some panels of a slice of a factor, packed one after another from `slabs`.
 static operand slice_of(const matrix *x, range run, range depth, char *slabs) {
-    return (operand){submatrix(*x, span_of(run, x->rows), depth), {slabs, DEPTH, 0}};
+    return (operand){submatrix(*x, span_of(run, x->rows), depth), {slabs, .depth = DEPTH}};
 }
 
 static char *b_slab(const tile_work *t, int64_t c) {

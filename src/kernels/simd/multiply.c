@@ -95,7 +95,7 @@ static void multiply_unpacked(const product *p) {
     for (int64_t i = 0; i < a->rows; i += height) {
         const range rows = {i, min64(height, a->rows - i)};
         const operand block = {submatrix(*a, rows, whole(a->cols)),
-                               {packs ? (char *)stack : NULL, a->cols, 0}};
+                               {packs ? (char *)stack : NULL, .depth = a->cols}};
         if (packs)
             KERNEL(pack)(&block);
         multiply_block(p, &(a_block){panels_of(&block), rows, packs, NULL});

@@ -154,7 +154,7 @@ bool KERNEL(solve)(const triangular_system *s) {
     if (n > (has_slab ? MAX_ORDER : DEPTH) || !invert_diagonal(s, reciprocal))
         return false;
 
-    const panels x = packed_panels(has_slab ? s->x.packed : (packing){(char *)stack, n, 0});
+    const panels x = packed_panels(has_slab ? s->x.packed : (packing){(char *)stack, .depth = n});
     const int64_t last = (n - 1) / LANES * LANES;
     for (range rows = {0, 0}; rows.first < s->x.view.rows; rows.first += rows.count) {
         rows = next_rows(rows.first, s->x.view.rows);
@@ -245,7 +245,7 @@ int64_t KERNEL(factor)(const operand *a) {
     if (has_slab ? n > MAX_ORDER : ceil_div(n, LANES) * panel_stride(n) > STACK_SCALARS)
         return DECLINED;
 
-    const panels l = packed_panels(has_slab ? a->packed : (packing){(char *)stack, n, 0});
+    const panels l = packed_panels(has_slab ? a->packed : (packing){(char *)stack, .depth = n});
     const panel_system s = {a->view, l, l, reciprocal, 1, true};
     for (int64_t j = 0; j < n; j += LANES) {
         const range cols = {j, min64(LANES, n - j)};
