@@ -65,8 +65,7 @@ LIB_API lib_comm_report lib_comm_get_report(const lib_comm *comm);
 /* ---- Layouts ---- */
 
 typedef enum {
-    LIB_LAYOUT_AUTO, /* whichever of the next three is predicted to send least, and fits in memory
-                      */
+    LIB_LAYOUT_AUTO, /* of the next three, the one that should send least and fits in memory */
     LIB_LAYOUT_2D,   /* block-cyclic on p x q ranks, as in ScaLAPACK */
     LIB_LAYOUT_25D,  /* stored as 2D on p x (q c) ranks, and updated by c layers of p x q */
     LIB_LAYOUT_SBC,  /* symmetric block-cyclic on r (r - 1) / 2 ranks, for the largest such r */
@@ -77,7 +76,7 @@ typedef enum {
  * beyond the grid own nothing, but make the calls. */
 typedef struct {
     lib_layout_kind kind;
-    int symmetric;            /* nonzero: choose for Cholesky rather than for products */
+    int symmetric;            /* nonzero: choose for Cholesky and solves, not for products */
     int p, q, c;              /* the grid; SBC ignores it, and reports r x r x 1 */
     int64_t mb, nb;           /* rows and columns of a tile */
     int first_row, first_col; /* the place of tile (0, 0): ScaLAPACK's RSRC and CSRC */

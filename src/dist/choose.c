@@ -4,12 +4,16 @@
 
 #include "runtime/execute.h"
 
+static bool is_factored(const layout_request *r) {
+    return r->for_cholesky && r->rows == r->cols;
+}
+
 // Entries sent, by the closed forms of docs/distributed.md, over a factor that all patterns share.
 // A general matrix is taken to be the C of a product as deep as its shorter side.
 static double traffic_of(pattern g, const layout_request *r) {
     const double m = (double)r->rows;
     const double n = (double)r->cols;
-    if (r->for_cholesky)
+    if (is_factored(r))
         return g.symmetric ? g.p - 2 : (g.p + g.q - 2) + (g.c - 1);
     return m * (g.q - 1) + n * (g.p - 1.0 / g.c) + fmax(m, n) * (g.c - 1);
 }
@@ -42,8 +46,8 @@ pattern choose_pattern(const layout_request *r) {
                 best = g;
         }
     const pattern symmetric = largest_symmetric_pattern(r->ranks);
-    return r->allows_symmetric && r->for_cholesky && is_better(symmetric, best, r) ? symmetric
-                                                                                   : best;
+    return r->allows_symmetric && is_factored(r) && is_better(symmetric, best, r) ? symmetric
+                                                                                  : best;
 }
 
 pattern largest_symmetric_pattern(int ranks) {
@@ -55,9 +59,10 @@ pattern largest_symmetric_pattern(int ranks) {
 int64_t choose_tile(pattern g, int64_t extent, bool for_cholesky) {
     const int period = (int)max64(g.p, (int64_t)g.q * g.c);
     if (for_cholesky) {
-        // Enough columns that the ranks have updates to do while one is factored.
-        const int64_t size = extent / max64(24, 6 * (int64_t)period);
-        return size >= 240 ? 240 : size >= 120 ? 120 : 48;
+        // Enough columns that the ranks have updates to do while one is factored. The right-hand
+        // sides get the same tile, whatever their pattern.
+        const int64_t size = extent / max64(24, (int64_t)(8 * sqrt(ranks_in(g))));
+        return size >= 240 ? 240 : size >= 120 ? 120 : size >= 60 ? 80 : 48;
     }
     // The most even shares; each tile is charged half a row for its handling.
     static const int64_t sizes[] = {256, 128, 120, 80, 64, 48, 32};

@@ -19,7 +19,8 @@ pattern choose_pattern(const layout_request *r);
 
 pattern largest_symmetric_pattern(int ranks);
 
-// The tile for one dimension. Matrices on one pattern get the same where their extents agree.
+// The tile for one dimension. Matrices of one purpose and pattern get the same where their
+// extents agree.
 int64_t choose_tile(pattern g, int64_t extent, bool for_cholesky);
 
 #endif

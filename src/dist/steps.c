@@ -210,24 +210,28 @@ static double entries_sent(dist_job *job, const step_map *map, role r) {
     return entries_of(x) * sends / SAMPLES;
 }
 
-// Time on a busy rank, in flops. Sending an entry costs about a hundred.
+// Time on a busy rank, in flops. Sending an entry costs about a hundred, and a matrix that moves
+// is copied into panels even on the rank that owns it.
 static double predicted_cost(dist_job *job, step_map *map, role stationary) {
     map_ranks(job, map, stationary);
     double cost = 2 * entries_of(map->matrices[OF_C]) * (double)map->all.along[ALONG_L].count;
     for (role r = shares_panels(map) ? OF_A : OF_B; r <= OF_C; r++)
-        cost += 100 * entries_sent(job, map, r);
+        cost += 100 * entries_sent(job, map, r) +
+                (r != stationary ? FLOPS_PER_COPY * entries_of(map->matrices[r]) : 0);
     return cost / busy_ranks(map);
 }
 
 // A stationary C is summed in place and gets packed panels, which is worth a twentieth.
 role cheapest_stationary(dist_job *job, step_map *map, unsigned allowed) {
     role best = OF_C;
-    double least = 0.95 * predicted_cost(job, map, OF_C);
+    double least = 0; // until there is a rival
+    map_ranks(job, map, OF_C);
     const bool all_are_busy = busy_ranks(map) == ranks_in(map->matrices[OF_C]->pattern);
     for (role r = OF_B; r < OF_C; r++) {
         const bool is_larger = entries_of(map->matrices[r]) > entries_of(map->matrices[OF_C]);
         if (!(allowed >> r & 1U) || (all_are_busy && !is_larger))
             continue;
+        least = least > 0 ? least : 0.95 * predicted_cost(job, map, OF_C);
         const double cost = predicted_cost(job, map, r);
         best = cost < least ? r : best;
         least = fmin(cost, least);

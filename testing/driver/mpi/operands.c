@@ -93,8 +93,7 @@ void spread_operands(const routine *r, const test_case *c, problem *p) {
     set_options(c);
     for (int x = 0; x < count; x++) {
         lib_dmatrix *matrix = NULL;
-        layout.symmetric =
-            r->use[x] == TRIANGLE_WRITTEN || (x == A && r->parameters & USES(P_NRHS));
+        layout.symmetric = r->symmetric || r->use[x] == TRIANGLE_WRITTEN;
         const int info = lib_dmatrix_create(world, &layout, p->x[x].rows, p->x[x].cols, &matrix);
         if (info != 0)
             die("%s: cannot make a matrix: %s", r->name, lib_strerror(info));
