@@ -73,6 +73,7 @@ DRIVER := $(if $(DIST),$(MPI_DRIVER) $(DIST),$(SERIAL_DRIVER))
 
 SHARED := $(BUILD)/lib/libtilelib.so
 SHARED_MPI := $(if $(DIST),$(BUILD)/lib/libtilelib_mpi.so)
+LIBRARIES := $(SHARED) $(SHARED_MPI)
 STATIC := $(BUILD)/lib/libtilelib.a
 PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 
@@ -80,10 +81,10 @@ PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(SHARED) $(SHARED_MPI) $(STATIC) $(PROGRAMS)
+all: $(LIBRARIES) $(STATIC) $(PROGRAMS)
 
 help:
-	@echo 'make           the libraries and the drivers, in $(BUILD)/'
+	@echo 'make           the libraries and the drivers, in $(BUILD)/; MPI_PACKAGE=none leaves MPI out'
 	@echo 'make deps      install the Debian packages that the other targets named with it need'
 	@echo 'make demo      factor and multiply, beside OpenBLAS'
 	@echo 'make test      every test'
@@ -119,7 +120,7 @@ $(SHARED): $(CORE)
 $(SHARED): LIBS := $(CORE_LIBS)
 $(SHARED_MPI): $(DIST) $(SHARED)
 $(SHARED_MPI): private LIBS := -L$(BUILD)/lib -ltilelib -Wl,-rpath,'$$ORIGIN' $(MPI_LIBS) -lm
-$(SHARED) $(SHARED_MPI):
+$(LIBRARIES):
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
 	@$(LINK) -shared -Wl,-soname,$(@F).$(SOVERSION) -Wl,-Bsymbolic-functions $(filter %.o,$^) $(LIBS) -o $@.$(VERSION)
@@ -151,17 +152,18 @@ bench: all
 	@timing/bench $(BUILD) $(REFS)
 
 FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SOVERSION@|$(SOVERSION)|' \
-	-e 's|@PREFIX@|$(realpath_of_prefix)|' -e 's|@LIBDIR@|$(realpath_of_libdir)|'
+	-e 's|@MPI_PACKAGE@|$(MPI_PACKAGE)|' -e 's|@PREFIX@|$(realpath_of_prefix)|' -e 's|@LIBDIR@|$(realpath_of_libdir)|'
 realpath_of_prefix = $(shell realpath -ms '$(PREFIX)')
 realpath_of_libdir = $(shell realpath -ms '$(LIBDIR)')
 
 install: all
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(LIBDIR)/cmake/tilelib'
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/*.h
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/tilelib.h $(if $(DIST),include/tilelib_mpi.h)
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
-	install -m 644 -t '$(DESTDIR)$(LIBDIR)' $(STATIC) $(SHARED).$(VERSION)
-	cp -P $(SHARED) $(SHARED).$(SOVERSION) '$(DESTDIR)$(LIBDIR)'
-	$(FILL_IN) packaging/tilelib.pc.in >'$(DESTDIR)$(LIBDIR)/pkgconfig/tilelib.pc'
+	install -m 644 -t '$(DESTDIR)$(LIBDIR)' $(STATIC) $(LIBRARIES:=.$(VERSION))
+	cp -P $(LIBRARIES) $(LIBRARIES:=.$(SOVERSION)) '$(DESTDIR)$(LIBDIR)'
+	for file in tilelib.pc $(if $(DIST),tilelib-mpi.pc); do \
+		$(FILL_IN) packaging/$$file.in >'$(DESTDIR)$(LIBDIR)'/pkgconfig/$$file || exit; done
 	for file in tilelib-config.cmake tilelib-config-version.cmake; do \
 		$(FILL_IN) packaging/$$file.in >'$(DESTDIR)$(LIBDIR)'/cmake/tilelib/$$file || exit; done
 

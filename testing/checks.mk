@@ -2,23 +2,34 @@
 
 UNIT := $(patsubst testing/unit/%.c,$(BUILD)/test/%,$(wildcard testing/unit/test_*.c))
 HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(SERIAL_DRIVER)
+ON_RANKS := $(if $(DIST),$(patsubst testing/%.c,$(BUILD)/test/%,$(wildcard testing/mpi/test_*.c)))
 EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
 	test_accuracy test_numbers test_arrays test_emulation test_emulated_routines))
 
 .PHONY: test test-programs emulated-programs sanitize lint lint-format lint-warnings format
 
-$(BUILD)/test/test_resources: WRAP := $(addprefix -Xlinker --wrap=,mmap aligned_alloc pthread_create lib_internal_flag_post)
+wrap = $(addprefix -Xlinker --wrap=,$(1))
+$(BUILD)/test/test_resources: TEST_LIBS := $(call wrap,mmap aligned_alloc pthread_create lib_internal_flag_post)
+$(BUILD)/test/mpi/test_failures: TEST_LIBS := $(call wrap,mmap malloc calloc realloc free)
+$(BUILD)/test/mpi/test_scalapack: TEST_LIBS := -lscalapack-openmpi
+$(BUILD)/test/test_messages: $(call objects,$(filter-out %/mpi_transport.c,$(wildcard src/dist/*.c)))
 $(UNIT): $(BUILD)/test/%: $(BUILD)/obj/testing/unit/%.o $(HARNESS) $(CORE)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
-	@$(LINK) $^ $(WRAP) -lcmocka $(CHECK_LIBS) -o $@
+	@$(LINK) $^ $(TEST_LIBS) -lcmocka $(CHECK_LIBS) -o $@
+
+$(ON_RANKS): $(BUILD)/test/%: $(BUILD)/obj/testing/%.o $(DRIVER) $(CORE) \
+		$(call objects,testing/unit/harness.c testing/mpi/harness.c)
+	@mkdir -p $(@D)
+	@echo '  LD  $@'
+	@$(LINK) $^ $(TEST_LIBS) -lcmocka $(MPI_LIBS) $(CHECK_LIBS) -o $@
 
 $(BUILD)/test/unload: $(call objects,testing/unit/unload.c testing/driver/support.c)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
 	@$(LINK) $^ $(CORE_LIBS) -o $@
 
-test-programs: all $(UNIT) $(BUILD)/test/unload
+test-programs: all $(UNIT) $(ON_RANKS) $(BUILD)/test/unload
 
 # The AVX-512 kernels again, on portable intrinsics, so that any CPU with AVX2 tests their logic.
 emulated-programs:

@@ -1,20 +1,4 @@
-# The drivers, as a user runs them. testing/run sets $build and $scratch.
-PATH=$build/bin:$PATH
-cd "$scratch"
-
-# exits STATUS PATTERN COMMAND...: the command ends so, and prints that.
-exits() {
-    local status=0
-    "${@:3}" >out 2>&1 || status=$?
-    cat out
-    [ $status = "$1" ]
-    grep -qE -- "$2" out
-}
-
-# column NAME: that column of the CSV on standard input.
-column() {
-    awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) c = i; next } { print $c }'
-}
+# The drivers, as a user runs them.
 
 test_the_tester_sweeps_every_combination() {
     exits 0 '^108 of 108 cases ok' tilelib-test dpotrf --n 1:300:37 --uplo L,U --threads 1,2,7 --nb 8,64

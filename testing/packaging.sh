@@ -1,13 +1,4 @@
-# The libraries as a user links and loads them. testing/run sets $build and $scratch.
-checkout=$PWD
-prefix=$scratch/prefix
-export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-cd "$scratch"
-
-install_a_copy() {
-    MAKEFLAGS='' make -s -C "$checkout" -o all install BUILD="$build" PREFIX="$prefix"
-    cp -r "$checkout/docs/examples" .
-}
+# The libraries as a user links and loads them.
 
 examples_are_right() {
     [ "$("$1/solve")" = 'success: x = (1, 2)' ]
@@ -55,7 +46,9 @@ test_the_library_unloads_cleanly() {
 # compat -> api -> pipelines -> {kernels, runtime}
 test_includes_point_one_way() {
     cd "$checkout/src"
-    [ -z "$(grep -rE '#include "(api|static|runtime)/' kernels)" ]
-    [ -z "$(grep -rE '#include "(api|static|kernels)/' runtime)" ]
-    [ -z "$(grep -rE '#include ("api/|<(immintrin|stdatomic|pthread))' static)" ]
+    [ -z "$(grep -rE '#include "(api|dist|static|runtime)/' kernels)" ]
+    [ -z "$(grep -rE '#include "(api|dist|static|kernels)/' runtime)" ]
+    [ -z "$(grep -rE '#include ("api/|<(immintrin|stdatomic|pthread))' static dist)" ]
+    [ -z "$(grep -rE '#include "dist/' static)" ]
+    [ "$(grep -rlE '<mpi.h>|mpi_transport' dist | sort | xargs)" = 'dist/mpi_transport.c dist/mpi_transport.h' ]
 }

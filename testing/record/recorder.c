@@ -150,6 +150,7 @@ static int64_t record(executor *self, pipeline *p) {
     r->graph.operand_bytes = p->operand_bytes;
     for (r->worker = 0; r->worker < p->workers; r->worker++)
         p->run(p, &(worker){r->worker, p->workers, await_flag, post_flag});
+    r->worker = 0; // kernels that are called outside a pipeline run on the calling thread
     return 0;
 }
 

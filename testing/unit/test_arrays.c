@@ -21,7 +21,7 @@ static mapping relocate(dense *a, int64_t ld, bool at_end) {
     m.start = mmap(NULL, m.bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_ptr_not_equal(m.start, MAP_FAILED);
     const dense moved = {(double *)(m.start + (at_end ? m.bytes - page - bytes : page)), a->rows,
-                         a->cols, ld};
+                         a->cols, .ld = ld};
     for (int64_t j = 0; j < a->cols && column > 0; j++) {
         char *first = (char *)at(&moved, 0, j);
         const size_t offset = (uintptr_t)first % page;

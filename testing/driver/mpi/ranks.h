@@ -8,8 +8,8 @@
 // NULL outside start_ranks and stop_ranks.
 extern lib_comm *world;
 
-static inline lib_dmatrix *matrix_of(const problem *p, int operand) {
-    return p->x[operand].shards->matrix;
+static inline lib_dmatrix *matrix_of(const problem *p, int x) {
+    return p->x[x].shards->matrix;
 }
 
 #endif
