@@ -8,6 +8,7 @@ deps:
 	@scripts/install-packages gcc libc6-dev binutils pkg-config libopenblas-dev liblapacke-dev \
 		$(if $(filter-out demo,$(or $(GOALS),all)),libopenmpi-dev openmpi-bin) \
 		$(if $(filter-out demo all install,$(GOALS)),libscalapack-openmpi-dev) \
+		$(if $(filter bench%,$(GOALS)),iproute2) \
 		$(if $(filter-out demo bench% all install,$(GOALS)),libcmocka-dev libsimde-dev \
 			libopenblas0-serial libopenblas0-openmp g++ cmake) \
 		$(if $(filter lint,$(GOALS)),clang-format clang-tidy)
@@ -77,7 +78,7 @@ LIBRARIES := $(SHARED) $(SHARED_MPI)
 STATIC := $(BUILD)/lib/libtilelib.a
 PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 
-.PHONY: all help demo install bench clean
+.PHONY: all help demo install bench bench-ranks clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -91,6 +92,7 @@ help:
 	@echo 'make sanitize  the tests under ASan with UBSan, and under TSan'
 	@echo 'make lint      clang-format, clang-tidy, and warnings as errors'
 	@echo 'make bench     the tables of docs/performance.md; REFS="libmkl_rt.so ..." names the peers'
+	@echo 'make bench-ranks  only those on MPI, with ScaLAPACK on the last of REFS'
 	@echo 'make install   under PREFIX=$(PREFIX); DESTDIR and LIBDIR work too'
 
 # Everything is compiled again when MPI comes or goes.
@@ -150,6 +152,10 @@ demo: all
 REFS ?= libopenblas.so.0
 bench: all
 	@timing/bench $(BUILD) $(REFS)
+	@$(if $(DIST),$(MAKE) --no-print-directory bench-ranks)
+
+bench-ranks: all
+	@timing/bench-ranks $(BUILD) $(lastword $(REFS))
 
 FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SOVERSION@|$(SOVERSION)|' \
 	-e 's|@MPI_PACKAGE@|$(MPI_PACKAGE)|' -e 's|@PREFIX@|$(realpath_of_prefix)|' -e 's|@LIBDIR@|$(realpath_of_libdir)|'

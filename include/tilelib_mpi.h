@@ -78,9 +78,9 @@ typedef struct {
     lib_layout_kind kind;
     int symmetric;            /* nonzero: choose for Cholesky and solves, not for products */
     int p, q, c;              /* the grid; SBC ignores it, and reports r x r x 1 */
-    int64_t mb, nb;           /* rows and columns of a tile */
     int first_row, first_col; /* the place of tile (0, 0): ScaLAPACK's RSRC and CSRC */
     int column_major;         /* nonzero: ranks fill the grid column by column */
+    int64_t mb, nb;           /* rows and columns of a tile */
 } lib_layout;
 
 /* ---- Matrices ---- */

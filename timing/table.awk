@@ -20,7 +20,14 @@ function field(name) {
     size = field("n")
     if ((field("m") != "" && field("m") != size) || (field("k") != "" && field("k") != size))
         size = field("m") " x " size " x " field("k")
+    peer = field("ref")
+    if (field("ref_grid") != "") {
+        size = size " on " field("grid")
+        peer = field("ref_grid") ", nb " field("ref_nb")
+    }
+    if (field("nrhs") > 1)
+        size = size ", " field("nrhs") " columns"
     printf "| %s %s %s | %.1f | %s | %.1f | **%.2f** | %s-%s | %.1fx |\n", $1, flags, size,
-        field("gflops"), field("ref"), field("ref_gflops"), field("ratio"), field("min"),
+        field("gflops"), peer, field("ref_gflops"), field("ratio"), field("min"),
         field("max"), field("first") / field("seconds")
 }

@@ -148,6 +148,28 @@ static void pass_on(exchange *x, parcel *p, int to, void (*prepare)(void *)) {
                        .argument = p});
 }
 
+static void place_parcel(exchange *x, parcel *p, neighbours near, bool collecting) {
+    const bool has_wire = near.parent >= 0 || (!collecting && near.child_count > 0);
+    p->children = collecting ? near.child_count : 0;
+    p->is_hub = near.parent < 0;
+    p->wire = has_wire ? buffer_take(&x->memory, p->bytes) : NULL;
+    p->terms = buffer_take(&x->memory, (size_t)p->children * p->bytes);
+}
+
+static void send_parcel(exchange *x, parcel *p, neighbours near, bool collecting) {
+    if (collecting) {
+        for (int child = 0; child < near.child_count; child++)
+            receive(x, p, near.children[child], terms_of(p, child));
+        if (near.parent >= 0)
+            pass_on(x, p, near.parent, add_children);
+    } else {
+        if (near.parent >= 0)
+            receive(x, p, near.parent, p->wire);
+        for (int child = 0; child < near.child_count; child++)
+            pass_on(x, p, near.children[child], NULL);
+    }
+}
+
 typedef enum { PLACE_PARCELS, SEND_PARCELS } parcel_stage;
 
 static void handle_parcels(exchange *x, const sorting *s, bool collecting, parcel_stage stage) {
@@ -155,27 +177,15 @@ static void handle_parcels(exchange *x, const sorting *s, bool collecting, parce
     for (size_t i = 0; i < s->count && !job->out_of_memory; i++) {
         const rank_set *rim = s->rims + i * words_for(job->net->size);
         const neighbours near = neighbours_in(job, rim, s->drafts[i].hub);
-        parcel rehearsed = {.bytes = s->drafts[i].bytes};
-        parcel *p = job->rehearsing ? &rehearsed : s->drafts[i].parcel;
+        parcel fresh = {.bytes = s->drafts[i].bytes,
+                        .in_rim = has_rank(rim, job->net->rank),
+                        .kernels = x->kernels};
+        parcel *p = job->rehearsing ? &fresh : s->drafts[i].parcel;
         if (stage == PLACE_PARCELS) {
-            const bool has_wire = near.parent >= 0 || (!collecting && near.child_count > 0);
-            *p = (parcel){.bytes = rehearsed.bytes,
-                          .children = collecting ? near.child_count : 0,
-                          .is_hub = near.parent < 0,
-                          .in_rim = has_rank(rim, job->net->rank),
-                          .kernels = x->kernels};
-            p->wire = has_wire ? buffer_take(&x->memory, p->bytes) : NULL;
-            p->terms = buffer_take(&x->memory, (size_t)p->children * p->bytes);
-        } else if (collecting) {
-            for (int child = 0; child < near.child_count; child++)
-                receive(x, p, near.children[child], terms_of(p, child));
-            if (near.parent >= 0)
-                pass_on(x, p, near.parent, add_children);
+            *p = fresh;
+            place_parcel(x, p, near, collecting);
         } else {
-            if (near.parent >= 0)
-                receive(x, p, near.parent, p->wire);
-            for (int child = 0; child < near.child_count; child++)
-                pass_on(x, p, near.children[child], NULL);
+            send_parcel(x, p, near, collecting);
         }
     }
 }

@@ -79,7 +79,7 @@ typedef struct {
 static void multiply_rows(const power_step *s, const piece *target, range rows) {
     const piece *diagonals = &s->a->diagonals;
     const matrix sums = part_of(target, rows, (range){s->t + 1, 1}).view;
-    memset(sums.data, 0, (size_t)bytes_of(&sums));
+    sums.kernels->accumulate(&sums, PART_ALL, 0, NULL);
     for (int64_t d = 0; d < diagonals->store.view.cols; d++) {
         const int64_t offset = s->a->offsets[d];
         if (offset < -s->a->below || offset > s->a->above)

@@ -67,8 +67,8 @@ static inline void hand_over(transport *net, message *m) {
 // Replaces each value by the least over all ranks.
 static inline void agree_on_least(transport *net, int64_t *values, size_t count) {
     receipt agreed = {0};
-    message m = {
-        .kind = LEAST, .data = (char *)values, .bytes = count * sizeof *values, .done = &agreed};
+    message m = {.kind = LEAST, .bytes = count * sizeof *values, .done = &agreed};
+    m.data = (char *)values;
     hand_over(net, &m);
     net->await(net, &agreed);
 }

@@ -30,12 +30,12 @@ static void multiply_own_tiles(product_sink *sink, const product *whole) {
         tile.b = suboperand(p.b, indices_of(&cols, single(j)), depth);
         for (int64_t i = own.first; i < end_of(own); i++) {
             const bool is_last = i + 1 == end_of(own);
-            const range next_rows = indices_of(&rows, single(is_last ? own.first : i + 1));
-            const range next_cols = indices_of(&cols, single(is_last ? (j + 1) % cols.tiles : j));
+            const range next_a_rows = indices_of(&rows, single(is_last ? own.first : i + 1));
+            const range next_b_rows = indices_of(&cols, single(is_last ? (j + 1) % cols.tiles : j));
             tile.a = suboperand(p.a, indices_of(&rows, single(i)), depth);
             tile.c = tile_view(p.c, &rows, i, &cols, j);
-            tile.next_a = suboperand(p.a, next_rows, depth).packed.slab;
-            tile.next_b = suboperand(p.b, next_cols, depth).packed.slab;
+            tile.next_a = suboperand(p.a, next_a_rows, depth).packed.slab;
+            tile.next_b = suboperand(p.b, next_b_rows, depth).packed.slab;
             tile_multiply(&tile, false);
             step_done(sink->worker);
         }

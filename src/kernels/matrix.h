@@ -89,7 +89,7 @@ static inline product transpose_product(const product *p) {
 
 // How many rows of A stay in cache at this depth.
 static inline int64_t cached_rows(const kernel_table *kernels, int64_t depth) {
-    return max64(kernels->block_rows * kernels->depth / depth, 1);
+    return max64(kernels->block_rows * kernels->depth / max64(depth, 1), 1);
 }
 
 static inline double bytes_of(const matrix *a) {

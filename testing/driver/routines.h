@@ -34,8 +34,9 @@ typedef enum { READ, WRITTEN, TRIANGLE_WRITTEN } operand_use;
 typedef struct {
     const char *name;
     uint64_t parameters; // USES() of those that are its own
-    bool symmetric;      // A is, or is the factor of, a positive definite matrix
     operand_use use[OPERANDS];
+    bool symmetric; // A is, or is the factor of, a positive definite matrix
+    bool distributed;
 
     double (*flops)(const problem *p);
     // Says which parameters give the rows and the columns of each operand.
@@ -45,7 +46,6 @@ typedef struct {
     void (*call_fortran)(fortran_routine *routine, const problem *p);
     // See residuals.h.
     double (*residual)(const problem *before, const problem *after, bool sampled);
-    bool distributed;
 } routine;
 
 extern const routine routines[];

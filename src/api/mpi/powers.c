@@ -56,7 +56,7 @@ int ROUTINE(stencil_create)(lib_comm *comm, const matrix_handle *diagonals, cons
     dist_call call;
     stencil_call fetch = {0};
     stencil_handle *made = NULL;
-    if (dist_call_begin(&call, comm, own)) {
+    if (dist_call_begin(&call, comm, own) && offsets) {
         fetch.x = add_operand(&call, &diagonals->entries, false);
         made = new_stencil(comm, fetch.x, offsets, ghost_steps);
         if (made)

@@ -8,7 +8,7 @@
 _Static_assert((int)LIB_MAX_LAYERS == MOST_LAYERS && (int)LIB_MAX_LOOK_AHEAD == MOST_LOOK_AHEAD,
                "the public limits are the pipelines'");
 
-bool dist_call_begin(dist_call *call, lib_comm *comm, opinion own) {
+void dist_call_open(dist_call *call, lib_comm *comm, opinion own) {
     const int error = is_usable(comm) ? call_begin(&call->local, comm->ctx) : LIB_ERR_MPI;
     call->comm = comm;
     call->opinion = own;
@@ -18,7 +18,6 @@ bool dist_call_begin(dist_call *call, lib_comm *comm, opinion own) {
         call->local.team.threads = comm_threads(comm);
         call->bytes_before = comm->net.base.bytes_sent;
     }
-    return call->opinion.info == 0;
 }
 
 // ---- Options ----

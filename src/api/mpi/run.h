@@ -16,8 +16,13 @@ typedef struct {
 } dist_call;
 
 // Reads this rank's settings. What is wrong with them joins its opinion of the arguments.
-// Returns whether that is still good; if not, dist_call_run must be called all the same.
-bool dist_call_begin(dist_call *call, lib_comm *comm, opinion own);
+void dist_call_open(dist_call *call, lib_comm *comm, opinion own);
+
+// The same, and says whether the opinion is good. If not, dist_call_run must still be called.
+static inline bool dist_call_begin(dist_call *call, lib_comm *comm, opinion own) {
+    dist_call_open(call, comm, own);
+    return own.info == 0 && call->opinion.info == 0;
+}
 
 // Returns the agreed error, or the result of the text. `deepest` is the depth that its updates can
 // use if they are emulated; 0 if it has none.
