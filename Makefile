@@ -68,7 +68,7 @@ DIST := $(if $(MPI_LIBS),$(call objects,$(DIST_SOURCES)))
 CORE_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
 CORE := $(foreach isa,$(ISAS),$(ISA_SOURCES_$(isa):src/kernels/%.c=$(BUILD)/obj/$(isa)/%.o)) \
 	$(call objects,$(CORE_SOURCES))
-SERIAL_DRIVER := $(call objects,$(wildcard testing/driver/*.c))
+SERIAL_DRIVER := $(call objects,$(wildcard testing/driver/*.c testing/driver/rows/*.c))
 MPI_DRIVER := $(filter-out %/one_rank.o,$(SERIAL_DRIVER)) $(call objects,$(wildcard testing/driver/mpi/*.c))
 DRIVER := $(if $(DIST),$(MPI_DRIVER) $(DIST),$(SERIAL_DRIVER))
 
@@ -108,7 +108,7 @@ $(BUILD)/obj/%.o: %.c Makefile $(CONFIGURATION)
 	@$(COMPILE) -c $< -o $@
 
 # Plain loops, which GCC vectorizes only at this level.
-$(call objects,src/kernels/elementwise.c src/api/mpi/norms.c): OPTIMIZE := -O3
+$(call objects,src/kernels/elementwise.c src/kernels/unblocked.c src/api/mpi/norms.c): OPTIMIZE := -O3
 
 define isa_rule
 $$(BUILD)/obj/$(1)/%.o: src/kernels/%.c Makefile $(CONFIGURATION)

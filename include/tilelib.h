@@ -29,7 +29,7 @@ extern "C" {
 #endif
 
 enum {
-    LIB_ERR_NO_MEMORY = -101,          /* for a context, or on some rank of a distributed call */
+    LIB_ERR_NO_MEMORY = -101,          /* for a context, O(n) spare entries, or on some rank */
     LIB_ERR_SETTING = -102,            /* a setting is out of range or has an unknown name */
     LIB_ERR_KERNEL_UNAVAILABLE = -103, /* the kernel cannot run on this machine */
     LIB_ERR_ENV_THREADS = -104,        /* TILELIB_NUM_THREADS is malformed */
@@ -124,6 +124,11 @@ LIB_API int lib_dtrsm(lib_context *ctx, char side, char uplo, char transa, char 
                       int64_t n, double alpha, const double *a, int64_t lda, double *b,
                       int64_t ldb);
 
+/* B = alpha op(A) B (`side` 'L') or alpha B op(A) ('R'), for A and B as in lib_dtrsm. */
+LIB_API int lib_dtrmm(lib_context *ctx, char side, char uplo, char transa, char diag, int64_t m,
+                      int64_t n, double alpha, const double *a, int64_t lda, double *b,
+                      int64_t ldb);
+
 /* ---- Cholesky ---- */
 
 /* Overwrites the `uplo` triangle of the symmetric positive definite matrix A with its factor:
@@ -141,6 +146,71 @@ LIB_API int lib_dpotrs(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, con
 /* lib_dpotrf, then lib_dpotrs. If the factorization fails, B is left as it is. */
 LIB_API int lib_dposv(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, double *a, int64_t lda,
                       double *b, int64_t ldb);
+
+/* ---- Inverses of triangles ----
+ * Those that invert return k > 0, and write nothing, if diagonal entry k is the first that is 0. */
+
+/* Overwrites the factor from lib_dpotrf with that triangle of A^-1. */
+LIB_API int lib_dpotri(lib_context *ctx, char uplo, int64_t n, double *a, int64_t lda);
+
+/* Its two halves. The first inverts a triangle, with its own diagonal (`diag` 'N') or ones ('U').
+ * The second overwrites L with that triangle of L^T L, or U with that of U U^T. */
+LIB_API int lib_dtrtri(lib_context *ctx, char uplo, char diag, int64_t n, double *a, int64_t lda);
+LIB_API int lib_dlauum(lib_context *ctx, char uplo, int64_t n, double *a, int64_t lda);
+
+/* ---- LU ---- */
+
+/* P A = L U with partial pivoting, for an m x n matrix. U overwrites the upper triangle, and L,
+ * without its unit diagonal, the rest. Row i changed places with row ipiv[i - 1], counting from 1,
+ * for i = 1, ..., min(m, n) in turn.
+ *
+ * Returns k > 0 if U(k,k) is the first pivot that is exactly 0; the factorization is complete. */
+LIB_API int lib_dgetrf(lib_context *ctx, int64_t m, int64_t n, double *a, int64_t lda,
+                       int64_t *ipiv);
+
+/* Solves op(A) X = B, given those factors, and overwrites the n x nrhs matrix B with X. A pivot
+ * outside 1, ..., n is a bad argument. */
+LIB_API int lib_dgetrs(lib_context *ctx, char trans, int64_t n, int64_t nrhs, const double *a,
+                       int64_t lda, const int64_t *ipiv, double *b, int64_t ldb);
+
+/* lib_dgetrf, then lib_dgetrs. If A is singular, B is left as it is. */
+LIB_API int lib_dgesv(lib_context *ctx, int64_t n, int64_t nrhs, double *a, int64_t lda,
+                      int64_t *ipiv, double *b, int64_t ldb);
+
+/* Overwrites those factors with A^-1. Returns k > 0, and writes nothing, if U(k,k) is 0. */
+LIB_API int lib_dgetri(lib_context *ctx, int64_t n, double *a, int64_t lda, const int64_t *ipiv);
+
+/* ---- QR and LQ ---- */
+
+/* A = Q R, for an m x n matrix. R overwrites the upper triangle. Q = H(1) ... H(min(m, n)), where
+ * H(i) = I - tau[i - 1] v v^T, and v is 1 in row i and stored below it in column i. */
+LIB_API int lib_dgeqrf(lib_context *ctx, int64_t m, int64_t n, double *a, int64_t lda, double *tau);
+
+/* C = op(Q) C (`side` 'L') or C op(Q) ('R') for an m x n matrix C, given the first k reflectors
+ * from lib_dgeqrf. Unlike LAPACK's, it never writes to `a`. */
+LIB_API int lib_dormqr(lib_context *ctx, char side, char trans, int64_t m, int64_t n, int64_t k,
+                       const double *a, int64_t lda, const double *tau, double *c, int64_t ldc);
+
+/* Overwrites the m x n array, whose first k columns hold reflectors, with the first n columns of
+ * their Q. Needs m >= n >= k. */
+LIB_API int lib_dorgqr(lib_context *ctx, int64_t m, int64_t n, int64_t k, double *a, int64_t lda,
+                       const double *tau);
+
+/* The same three for A = L Q, with the reflectors in rows. */
+LIB_API int lib_dgelqf(lib_context *ctx, int64_t m, int64_t n, double *a, int64_t lda, double *tau);
+LIB_API int lib_dormlq(lib_context *ctx, char side, char trans, int64_t m, int64_t n, int64_t k,
+                       const double *a, int64_t lda, const double *tau, double *c, int64_t ldc);
+LIB_API int lib_dorglq(lib_context *ctx, int64_t m, int64_t n, int64_t k, double *a, int64_t lda,
+                       const double *tau);
+
+/* Solves op(A) X = B for an m x n matrix of full rank: in the least-squares sense if op(A) is tall,
+ * and with the shortest X if it is wide. X overwrites B, whose array has max(m, n) rows. If op(A)
+ * is tall, the rows below X have the norms of the residuals. An A of zeros gives X = 0.
+ *
+ * The triangle of A is overwritten with R, or L if m < n, and the rest with nothing of use. Returns
+ * k > 0 if diagonal entry k of that factor is exactly 0; B then holds no solution. */
+LIB_API int lib_dgels(lib_context *ctx, char trans, int64_t m, int64_t n, int64_t nrhs, double *a,
+                      int64_t lda, double *b, int64_t ldb);
 
 #ifdef __cplusplus
 }

@@ -4,7 +4,7 @@ UNIT := $(patsubst testing/unit/%.c,$(BUILD)/test/%,$(wildcard testing/unit/test
 HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(SERIAL_DRIVER)
 ON_RANKS := $(if $(DIST),$(patsubst testing/%.c,$(BUILD)/test/%,$(wildcard testing/mpi/test_*.c)))
 EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
-	test_accuracy test_numbers test_arrays test_emulation test_emulated_routines))
+	test_accuracy test_numbers test_arrays test_factors test_emulation test_emulated_routines))
 
 .PHONY: test test-programs emulated-programs sanitize lint lint-format lint-warnings format
 

@@ -2,7 +2,7 @@
 
 test_the_tester_sweeps_every_combination() {
     exits 0 '^108 of 108 cases ok' tilelib-test dpotrf --n 1:300:37 --uplo L,U --threads 1,2,7 --nb 8,64
-    exits 0 '^48 of 48 cases ok' tilelib-test all --n=0,131 --family random,cond,graded,covariance
+    exits 0 '^168 of 168 cases ok' tilelib-test all --n=0,131 --family random,cond,graded,covariance
 }
 
 test_the_bits_column_agrees_across_threads() {
@@ -14,12 +14,16 @@ test_the_drivers_take_a_matrix_file() {
     printf '%s\n' '%%MatrixMarket matrix array real symmetric' '2 2' 4 2 10 >'good one.mtx'
     printf '%s\n' '%%MatrixMarket matrix array real symmetric' '2 2' 1 2 1 >indefinite.mtx
     printf '%s\n' '%%MatrixMarket matrix array real general' '2 2' 4 1 2 9 >general.mtx
+    printf '%s\n' '%%MatrixMarket matrix array real general' '2 2' 4 2 2 1 >singular.mtx
+    printf '%s\n' '%%MatrixMarket matrix array real general' '1 2' 4 1 >wide.mtx
     head -n 4 general.mtx >short.mtx
-    exits 0 '^6 of 6' tilelib-test all --matrix 'good one.mtx'
+    exits 0 '^21 of 21' tilelib-test all --matrix 'good one.mtx'
     exits 0 '^1 of 1' tilelib-time dposv --matrix 'good one.mtx' --rounds 1
     exits 0 '^1 of 1' tilelib-test dgemm --matrix general.mtx --n 5
     exits 1 'info = 2: the matrix is not positive definite' tilelib-test dposv --matrix indefinite.mtx
     exits 2 'needs a symmetric matrix' tilelib-test dposv --matrix general.mtx
+    exits 1 'info = 2: .* not of full rank' tilelib-test dgesv --matrix singular.mtx
+    exits 2 'dgesv cannot take a matrix of 1 x 2' tilelib-test dgesv --matrix wide.mtx
     exits 2 'short.mtx: line 4: the file ends' tilelib-test dposv --matrix short.mtx
     exits 2 'No such file' tilelib-test dposv --matrix missing.mtx
     exits 2 '--matrix sets --n' tilelib-test dposv --matrix 'good one.mtx' --n 3
@@ -29,7 +33,7 @@ test_bad_command_lines_say_why() {
     exits 0 'Usage: tilelib-test' tilelib-test --help
     exits 0 '--ref' tilelib-time --help
     exits 2 'name a routine' tilelib-test
-    exits 2 "no routine is called 'dgetrf'" tilelib-test dgetrf
+    exits 2 "no routine is called 'dsyev'" tilelib-test dsyev
     exits 2 'unknown option --size' tilelib-test dgemm --size 3
     exits 2 '--n needs a value' tilelib-test dgemm --n
     exits 2 'dgemm takes no --uplo' tilelib-test dgemm --uplo L
@@ -44,10 +48,10 @@ test_bad_command_lines_say_why() {
 
 test_the_timer_times_a_reference_beside_us() {
     tilelib-time all --n 40 --rounds 1 --ref libopenblas.so.0 --csv >times.csv
-    [ "$(column routine <times.csv | xargs)" = 'dgemm dsyrk dtrsm dpotrf dpotrs dposv' ]
-    [ "$(column ref <times.csv | grep -c OpenBLAS)" = 6 ]
+    [ "$(column routine <times.csv | sort -u | wc -l)" = 21 ]
+    [ "$(column ref <times.csv | grep -c OpenBLAS)" = 21 ]
     for name in n seconds gflops ratio; do
-        [ "$(column $name <times.csv | awk '$1 > 0' | wc -l)" = 6 ]
+        [ "$(column $name <times.csv | awk '$1 > 0' | wc -l)" = 21 ]
     done
 }
 

@@ -27,8 +27,8 @@ const char *lib_strerror(int info) {
         return "TILELIB_VERBOSE must be 0 or 1";
     default:
         if (info > 0)
-            return "the matrix is not positive definite: pivot number `info` is zero, negative or "
-                   "NaN";
+            return "the matrix is not positive definite (Cholesky) or not of full rank (other "
+                   "routines): see pivot number `info`";
         return info > -100 ? "argument number `-info` is invalid, or differs between ranks (the "
                              "context is not counted)"
                            : "unknown error code";

@@ -56,8 +56,11 @@ int ROUTINE(syrk)(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k,
     return 0;
 }
 
-int ROUTINE(trsm)(lib_context *ctx, char side, char uplo, char transa, char diag, int64_t m,
-                  int64_t n, scalar alpha, const scalar *a, int64_t lda, scalar *b, int64_t ldb) {
+// trsm and trmm differ only in what they do with T.
+static inline int apply_triangle(void (*routine)(executor *, const triangular_system *),
+                                 const char *name, lib_context *ctx, char side, char uplo,
+                                 char transa, char diag, int64_t m, int64_t n, scalar alpha,
+                                 const scalar *a, int64_t lda, scalar *b, int64_t ldb) {
     const bool left = is_flag(side, 'L');
     const bool unit = is_flag(diag, 'U');
     const int64_t order = left ? m : n;
@@ -71,7 +74,7 @@ int ROUTINE(trsm)(lib_context *ctx, char side, char uplo, char transa, char diag
     if (info != 0)
         return info;
 
-    // op(A) X = B is X^T op(A)^T = B^T, so T is op(A) on the left and op(A)^T on the right.
+    // op(A) X is (X^T op(A)^T)^T, so T is op(A) on the left and op(A)^T on the right.
     const bool transposed = is_flag(transa, 'N') != left;
     const triangular_system system = {.t = in_place(view(&call, a, order, order, lda, transposed)),
                                       .x = in_place(view(&call, b, systems, order, ldb, left)),
@@ -82,9 +85,21 @@ int ROUTINE(trsm)(lib_context *ctx, char side, char uplo, char transa, char diag
     if (m > 0 && n > 0 && alpha == 0)
         system.x.view.kernels->accumulate(&system.x.view, PART_ALL, 0, NULL);
     else if (m > 0 && n > 0)
-        emulated_trsm(&call.team.base, &system);
+        routine(&call.team.base, &system);
     if (call.verbose)
-        call_report(&call, 0, ROUTINE_NAME("trsm") " %c%c%c%c m=%" PRId64 " n=%" PRId64, side, uplo,
-                    transa, diag, m, n);
+        call_report(&call, 0, "%s %c%c%c%c m=%" PRId64 " n=%" PRId64, name, side, uplo, transa,
+                    diag, m, n);
     return 0;
+}
+
+int ROUTINE(trsm)(lib_context *ctx, char side, char uplo, char transa, char diag, int64_t m,
+                  int64_t n, scalar alpha, const scalar *a, int64_t lda, scalar *b, int64_t ldb) {
+    return apply_triangle(emulated_trsm, ROUTINE_NAME("trsm"), ctx, side, uplo, transa, diag, m, n,
+                          alpha, a, lda, b, ldb);
+}
+
+int ROUTINE(trmm)(lib_context *ctx, char side, char uplo, char transa, char diag, int64_t m,
+                  int64_t n, scalar alpha, const scalar *a, int64_t lda, scalar *b, int64_t ldb) {
+    return apply_triangle(static_trmm, ROUTINE_NAME("trmm"), ctx, side, uplo, transa, diag, m, n,
+                          alpha, a, lda, b, ldb);
 }

@@ -3,6 +3,7 @@
 #define API_TYPED_H
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "api/call.h"
 #include "kernels/precision.h"
@@ -24,6 +25,29 @@ static inline int check_view(int position, const scalar *data, int64_t rows, int
                              int64_t ld, bool transposed, bool touched) {
     return check_array(position, data, transposed ? cols : rows, transposed ? rows : cols, ld,
                        sizeof *data, touched);
+}
+
+// The 1-based index of the first zero on the diagonal, or 0. An index fits an int, since a larger
+// square does not fit the address space.
+static inline int first_zero_pivot(const matrix *a) {
+    for (int64_t j = 0; j < min64(a->rows, a->cols); j++)
+        if (((const scalar *)a->data)[j + j * a->ld] == 0)
+            return (int)j + 1;
+    return 0;
+}
+
+// The O(n) entries that a routine cannot do without, on the stack if they fit.
+typedef struct {
+    scalar on_stack[2048];
+    scalar *allocated;
+} spare_columns;
+
+// At least one column; none if there is no memory. Free `allocated` afterwards.
+static inline matrix take_spare(const library_call *call, spare_columns *spare, int64_t rows) {
+    const int64_t fitting = (int64_t)(sizeof spare->on_stack / sizeof(scalar)) / rows;
+    spare->allocated = fitting > 0 ? NULL : malloc((size_t)rows * sizeof(scalar));
+    return view(call, fitting > 0 ? spare->on_stack : spare->allocated, rows,
+                fitting > 0 ? fitting : spare->allocated != NULL, rows, false);
 }
 
 #endif

@@ -19,16 +19,6 @@ typedef struct {
     int count;
 } piece_list;
 
-// Packed rows start at a multiple of the kernels' panel.
-static inline operand suboperand(operand x, range rows, range cols) {
-    if (x.packed.slab) {
-        x.packed.slab += x.view.kernels->slab_bytes(rows.first, x.packed.depth);
-        x.packed.first_col += cols.first;
-    }
-    x.view = submatrix(x.view, rows, cols);
-    return x;
-}
-
 // Those entries of A(rows, cols) that the piece has. There may be none.
 static inline operand part_of(const piece *p, range rows, range cols) {
     rows = local_range(&p->rows, rows);
@@ -37,10 +27,6 @@ static inline operand part_of(const piece *p, range rows, range cols) {
         return in_place((matrix){NULL, rows.count, cols.count, p->store.view.ld,
                                  p->store.view.kernels, p->store.view.transposed});
     return suboperand(p->store, rows, cols);
-}
-
-static inline bool is_empty(const matrix *a) {
-    return a->rows == 0 || a->cols == 0;
 }
 
 static inline bool has_entry(const piece *p, int64_t i, int64_t j) {
@@ -53,12 +39,6 @@ static inline const piece *piece_with(const piece_list *list, int64_t i, int64_t
         if (has_entry(p, i, j))
             return p;
     return NULL;
-}
-
-// A column-major array with no padding, or the transpose of one.
-static inline matrix dense_view(char *data, int64_t rows, int64_t cols, const kernel_table *kernels,
-                                bool transposed) {
-    return (matrix){data, rows, cols, max64(transposed ? cols : rows, 1), kernels, transposed};
 }
 
 #endif

@@ -33,3 +33,82 @@ void TYPED(divide)(const triangular_system *s) {
     for (int64_t i = 0; i < s->x.view.rows; i++)
         x[i * stride] = s->alpha * x[i * stride] / pivot;
 }
+
+// In square blocks, so that a transposition uses the whole of each cache line.
+static void copy_stored(const matrix *to, matrix_part part, const matrix *from) {
+    const int64_t block = from->transposed ? 16 : to->rows;
+    for (int64_t first = 0; first < to->rows; first += block)
+        for (int64_t j = 0; j < to->cols; j++) {
+            const range rows =
+                common(rows_in_part(part, to->rows, (range){j, 1}), (range){first, block});
+            scalar *target = (scalar *)to->data + j * to->ld;
+            const scalar *source = (const scalar *)from->data + j * col_stride(from);
+            for (int64_t i = rows.first; i < end_of(rows); i++)
+                target[i] = source[i * row_stride(from)];
+        }
+}
+
+void TYPED(copy)(const matrix *to, matrix_part part, const matrix *from) {
+    const matrix target = to->transposed ? transpose(*to) : *to;
+    const matrix source = to->transposed ? transpose(*from) : *from;
+    copy_stored(&target, to->transposed ? transpose_part(part) : part, &source);
+}
+
+void TYPED(fill)(const matrix *a, matrix_part part, coefficient off_diagonal,
+                 coefficient diagonal) {
+    const matrix stored = a->transposed ? transpose(*a) : *a;
+    const matrix_part stored_part = a->transposed ? transpose_part(part) : part;
+    for (int64_t j = 0; j < stored.cols; j++) {
+        const range rows = rows_in_part(stored_part, stored.rows, (range){j, 1});
+        scalar *column = (scalar *)stored.data + j * stored.ld;
+        for (int64_t i = rows.first; i < end_of(rows); i++)
+            column[i] = off_diagonal;
+        if (j < stored.rows)
+            column[j] = diagonal;
+    }
+}
+
+// `width` is always a constant. The same entries of the next columns are prefetched.
+static inline __attribute__((always_inline)) void
+swap_in_columns(const matrix *a, int64_t j, int width, pivot_list pivots, bool backward) {
+    const int64_t down = row_stride(a);
+    const int64_t across = col_stride(a);
+    const bool is_cold = a->rows > 256;
+    scalar *first = (scalar *)a->data + j * across;
+    for (int64_t step = 0; step < pivots.count; step++) {
+        const int64_t i = backward ? pivots.count - 1 - step : step;
+        scalar *x = first + i * down;
+        scalar *y = first + (pivots.rows[i] - pivots.base) * down;
+        for (int c = 0; c < width; c++) {
+            const scalar kept = x[c * across];
+            x[c * across] = y[c * across];
+            y[c * across] = kept;
+        }
+        for (int c = 0; c < width && is_cold; c++)
+            __builtin_prefetch(y + (width + c) * across, 1, 2);
+    }
+}
+
+void TYPED(swap_rows)(const matrix *a, pivot_list pivots, bool backward) {
+    const matrix view = *a;
+    int64_t j = 0;
+    for (; j + 4 <= view.cols; j += 4)
+        swap_in_columns(&view, j, 4, pivots, backward);
+    for (; j < view.cols; j++)
+        swap_in_columns(&view, j, 1, pivots, backward);
+}
+
+// T(0:j,j) = -tau(j) T(0:j,0:j) V(:,0:j)^T V(:,j), after Schreiber and Van Loan.
+void TYPED(finish_reflectors)(const matrix *t) {
+    scalar *data = (scalar *)t->data;
+    for (int64_t j = 1; j < t->cols; j++) {
+        scalar *restrict column = data + j * t->ld;
+        for (int64_t l = 0; l < j; l++) {
+            const scalar *restrict earlier = data + l * t->ld;
+            const scalar weight = -column[j] * earlier[j];
+            for (int64_t i = 0; i < l; i++)
+                column[i] += weight * earlier[i];
+            column[l] = weight * earlier[l];
+        }
+    }
+}

@@ -8,5 +8,15 @@
 void TYPED(accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend);
 void TYPED(add_products)(const matrix *y, const matrix *a, const matrix *x);
 void TYPED(divide)(const triangular_system *s);
+void TYPED(copy)(const matrix *to, matrix_part part, const matrix *from);
+void TYPED(fill)(const matrix *a, matrix_part part, coefficient off_diagonal, coefficient diagonal);
+void TYPED(swap_rows)(const matrix *a, pivot_list pivots, bool backward);
+void TYPED(finish_reflectors)(const matrix *t);
+
+#define ELEMENTWISE_KERNELS                                                                        \
+    .element_size = sizeof(scalar), .accumulate = TYPED(accumulate),                               \
+    .add_products = TYPED(add_products), .divide = TYPED(divide), .copy = TYPED(copy),             \
+    .fill = TYPED(fill), .swap_rows = TYPED(swap_rows),                                            \
+    .finish_reflectors = TYPED(finish_reflectors)
 
 #endif

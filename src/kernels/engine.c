@@ -2,11 +2,6 @@
 // reciprocals, or a leading dimension that a 32-bit BLAS cannot take.
 #include "kernels/engine.h"
 
-// About n / 2, and a multiple of every vector length once n is large enough.
-static int64_t first_half(int64_t n) {
-    return n >= 16 ? (n + 8) / 16 * 8 : n / 2;
-}
-
 static void solve_by_halves(const triangular_system *s, bool thin) {
     matrix t = s->t.view;
     matrix x = s->x.view;

@@ -55,6 +55,20 @@ typedef struct {
     bool unit_diagonal;
 } triangular_system;
 
+// Row i of a view changes places with its row rows[i] - base, for each i in turn.
+typedef struct {
+    int64_t *rows;
+    int64_t count, base;
+} pivot_list;
+
+// What becomes of a lower triangle L: L^-1, L^T L, or the second of the first.
+typedef struct {
+    bool inverts, squares, unit_diagonal;
+} inversion;
+
+// The widest panel that `eliminate` and `reflect` take.
+enum { NARROW = 8 };
+
 // What `factor` returns for a block that it cannot take whole.
 enum { DECLINED = -1 };
 
@@ -83,6 +97,24 @@ struct kernel_table {
     bool (*solve)(const triangular_system *s);
     bool (*solve_thin)(const triangular_system *s); // X has few rows, and nothing is packed
     int64_t (*factor)(const operand *a);
+
+    // X = alpha X T^T, for an order up to `depth`. Nothing is packed.
+    void (*multiply_triangle)(const triangular_system *s);
+    // In place. It may decline any order but 1, having written nothing.
+    bool (*invert)(const matrix *l, inversion what);
+
+    // These two factor a narrow panel, which is not wider than it is high, in LAPACK's layout.
+    // P A = L U, for an A that is not transposed.
+    void (*eliminate)(const matrix *a, pivot_list pivots);
+    // A = Q R. `t` gets the taus on its diagonal, and V^T V below it.
+    void (*reflect)(const matrix *a, const matrix *t);
+    // Given those, puts the T of Q = I - V T V^T in the upper triangle.
+    void (*finish_reflectors)(const matrix *t);
+    void (*swap_rows)(const matrix *a, pivot_list pivots, bool backward);
+
+    // Either side may be transposed.
+    void (*copy)(const matrix *to, matrix_part part, const matrix *from);
+    void (*fill)(const matrix *a, matrix_part part, coefficient off_diagonal, coefficient diagonal);
 
     // C = beta C + addend, or beta C if that is NULL. C is not read if beta is 0.
     void (*accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend);

@@ -69,6 +69,47 @@ static inline matrix submatrix(matrix a, range rows, range cols) {
     return a;
 }
 
+static inline matrix rows_of_view(matrix a, range rows) {
+    return submatrix(a, rows, whole(a.cols));
+}
+
+static inline matrix cols_of_view(matrix a, range cols) {
+    return submatrix(a, whole(a.rows), cols);
+}
+
+static inline bool is_empty(const matrix *a) {
+    return a->rows == 0 || a->cols == 0;
+}
+
+// A column-major array with no padding, or the transpose of one.
+static inline matrix dense_view(char *data, int64_t rows, int64_t cols, const kernel_table *kernels,
+                                bool transposed) {
+    return (matrix){data, rows, cols, max64(transposed ? cols : rows, 1), kernels, transposed};
+}
+
+// The diagonal, as a column.
+static inline matrix diagonal_of(matrix a) {
+    return (matrix){a.data, min64(a.rows, a.cols), 1, a.ld + 1, a.kernels, true};
+}
+
+// A matrix, cut after its `first` rows and columns.
+typedef struct {
+    matrix a11, a21, a12, a22;
+} quadrants;
+
+static inline quadrants quadrants_of(matrix a, int64_t first) {
+    const range top = whole(first);
+    const range below = between(first, a.rows);
+    const range right = between(first, a.cols);
+    return (quadrants){submatrix(a, top, top), submatrix(a, below, top), submatrix(a, top, right),
+                       submatrix(a, below, right)};
+}
+
+// About n / 2, and a multiple of every vector length once n is large enough.
+static inline int64_t first_half(int64_t n) {
+    return n > 8 ? (n + 8) / 16 * 8 : n / 2;
+}
+
 // The rows of `part` that meet the columns `cols`, in a matrix with `rows` rows.
 static inline range rows_in_part(matrix_part part, int64_t rows, range cols) {
     int64_t first = part == PART_LOWER ? cols.first : 0;
@@ -78,6 +119,21 @@ static inline range rows_in_part(matrix_part part, int64_t rows, range cols) {
 
 static inline operand in_place(matrix a) {
     return (operand){.view = a};
+}
+
+// Packed rows start at a multiple of the kernels' panel.
+static inline operand suboperand(operand x, range rows, range cols) {
+    if (x.packed.slab) {
+        x.packed.slab += x.view.kernels->slab_bytes(rows.first, x.packed.depth);
+        x.packed.first_col += cols.first;
+    }
+    x.view = submatrix(x.view, rows, cols);
+    return x;
+}
+
+// The pivots for some rows, as a view from the first of them on sees them.
+static inline pivot_list pivots_of(pivot_list all, range rows) {
+    return (pivot_list){all.rows + rows.first, rows.count, all.base + rows.first};
 }
 
 // The same product, written as C^T = alpha B A^T + beta C^T.

@@ -31,6 +31,17 @@ static inline __attribute__((warn_unused_result)) bool await(worker *w, int64_t 
     return w->await(w, flag, posts);
 }
 
+// The same, in a pipeline whose steps cannot fail.
+static inline void wait_for(worker *w, int64_t flag, int64_t posts) {
+    w->await(w, flag, posts);
+}
+
+// For a pipeline whose flag i counts the rounds that worker i has finished.
+static inline void wait_for_rounds(worker *w, int64_t rounds) {
+    for (int other = 0; other < w->count && rounds > 0; other++)
+        wait_for(w, other, rounds);
+}
+
 static inline void post(worker *w, int64_t flag) {
     w->post(w, flag);
 }

@@ -34,4 +34,35 @@ void static_split_k(executor *e, const product *whole); // either, if `split_k_p
 
 int64_t split_k_parts(const product *p, int64_t tile_size);
 
+// The routines below need no emulated_ twin: where they are large, they are made of those above.
+
+// X = alpha X T^T, unpacked.
+void static_trmm(executor *e, const triangular_system *s);
+
+// The diagonal has no zero.
+void static_invert(executor *e, const matrix *l, inversion what);
+
+// P A = L U, for an A that is not transposed. A zero pivot is left in U.
+void static_getrf(executor *e, const matrix *a, pivot_list pivots);
+void static_swap_rows(executor *e, const matrix *a, pivot_list pivots, bool backward);
+
+// A^-1 from those factors. `spare` is as high as A, and at least one column wide.
+void static_getri(executor *e, const matrix *a, pivot_list pivots, const matrix *spare);
+
+// A = Q R, and B = Q^T B. `taus` is a column. It and B may be empty.
+typedef struct {
+    matrix a, taus, b;
+} qr_problem;
+
+void static_geqrf(executor *e, const qr_problem *p);
+
+// The same without taus. A tall A keeps only R, and Q is another with the same first columns.
+void static_reduce(executor *e, const qr_problem *p);
+
+// B = Q B or Q^T B, for the reflectors in the columns of A.
+void static_ormqr(executor *e, const qr_problem *p, bool transposed);
+
+// Overwrites the reflectors with the first columns of Q. B is empty.
+void static_orgqr(executor *e, const qr_problem *p);
+
 #endif

@@ -106,6 +106,17 @@ const char *slab_of(const swept_matrix *a, int64_t i, int64_t j);
 // overrides it.
 int workers_for(plan_request request, double work, int64_t steps) FOR_COMPANIONS(workers_for);
 
+// Calls `step` on slices that together cover an extent, and do not depend on each other.
+typedef struct {
+    void (*step)(const void *argument, range slice);
+    const void *argument;
+    const kernel_table *kernels;
+    int64_t extent;
+    double work;
+} sliced_work;
+
+void run_in_slices(executor *e, const sliced_work *all);
+
 // The work of a product: its flops, plus the cost of bringing each entry in.
 static inline double work_of(const product *p) {
     double m = (double)p->c.rows;

@@ -59,7 +59,7 @@ static void add_routines(request *q, const driver *d, char *names) {
         }
         if (q->routine_count == before)
             die("no routine is called '%s'%s; see %s --help", name,
-                name[0] == 'p' && !routine_at(routine_count) ? " in a build without MPI" : "",
+                name[0] == 'p' && !routine_at(serial_routines()) ? " in a build without MPI" : "",
                 d->name);
     }
 }

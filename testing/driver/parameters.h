@@ -41,7 +41,11 @@ typedef enum {
     P_ACCURACY,
     P_NB,
     P_THREADS,
-    PARAMETERS
+    PARAMETERS,
+    // Extents of operands that follow from those: 1, min(m, n) and max(m, n).
+    ONE,
+    SHORTER_SIDE,
+    LONGER_SIDE
 } parameter_id;
 
 #define USES(id) (UINT64_C(1) << (unsigned)(id))

@@ -1,12 +1,17 @@
 #include "driver/problem.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "driver/distributed.h"
 #include "driver/residuals.h"
 
-problem problem_new(const routine *r, const test_case *c, const dense *file) {
+problem problem_new(const routine *r, const test_case *asked, const dense *file) {
+    test_case limited = *asked;
+    const test_case *c = &limited;
+    if (r->limit_sizes)
+        r->limit_sizes(&limited);
     problem p = {.m = size_of(c, P_M),
                  .n = size_of(c, P_N),
                  .k = size_of(c, P_K),
@@ -24,18 +29,21 @@ problem problem_new(const routine *r, const test_case *c, const dense *file) {
 
     double bytes = 0;
     for (int x = 0; x < shapes.count; x++)
-        bytes += 2 * sizeof(double) * (double)(size_of(c, shapes.of[x][0]) + pad + 1) *
-                 (double)size_of(c, shapes.of[x][1]);
+        bytes += 2 * sizeof(double) * (double)(extent_of(c, shapes.of[x][0]) + pad + 1) *
+                 (double)extent_of(c, shapes.of[x][1]);
     bytes /= r->distributed ? 2 * rank_count() : 1;
     if (bytes > physical_memory_bytes())
         die("%s: these sizes need about %.3g GB, and there are %.3g", r->name, bytes / 1e9,
             physical_memory_bytes() / 1e9);
 
     for (int x = 0; x < shapes.count; x++) {
-        const dense size = {.rows = size_of(c, shapes.of[x][0]),
-                            .cols = size_of(c, shapes.of[x][1])};
+        const dense size = {.rows = extent_of(c, shapes.of[x][0]),
+                            .cols = extent_of(c, shapes.of[x][1])};
         p.x[x] = r->distributed ? size : dense_new(size.rows, size.cols, pad);
     }
+    if (file && (file->rows != p.x[A].rows || file->cols != p.x[A].cols))
+        die("%s: %s cannot take a matrix of %" PRId64 " x %" PRId64, c->of[P_MATRIX].path, r->name,
+            file->rows, file->cols);
     if (r->distributed)
         spread_operands(r, c, &p);
     r->fill(&p, &(generator){c, file, (uint64_t)size_of(c, P_SEED)});

@@ -5,7 +5,7 @@
 #include "driver/routines.h"
 
 // `file` may be NULL. Dies if the problem and its copy do not fit in memory.
-problem problem_new(const routine *r, const test_case *c, const dense *file);
+problem problem_new(const routine *r, const test_case *asked, const dense *file);
 void problem_free(problem *p);
 
 // A copy for a call to work on. It shares the operands that the routine only reads. Shards have

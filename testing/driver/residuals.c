@@ -1,38 +1,10 @@
 #include "driver/residuals.h"
 
 #include <cblas.h>
-#include <math.h>
+#include <lapacke.h>
+#include <stdlib.h>
 
 #include "driver/distributed.h"
-
-// How to read an array as a matrix.
-typedef struct {
-    const dense *array;
-    enum { ABSENT, GENERAL, SYMMETRIC, TRIANGULAR } kind;
-    char uplo, trans, diag;
-} factor;
-
-// weight x first x second, or weight x first if there is no second.
-typedef struct {
-    double weight;
-    factor first, second;
-} term;
-
-static factor general(const dense *a, char trans) {
-    return (factor){a, GENERAL, 'G', trans, 'N'};
-}
-
-static factor symmetric(const dense *a, char uplo) {
-    return (factor){a, SYMMETRIC, uplo, 'N', 'N'};
-}
-
-static factor triangular(const dense *a, char uplo, char trans, char diag) {
-    return (factor){a, TRIANGULAR, uplo, trans, diag};
-}
-
-static char flipped(char trans) {
-    return trans == 'N' ? 'T' : 'N';
-}
 
 static int64_t rows_of(factor f) {
     return f.trans == 'N' ? f.array->rows : f.array->cols;
@@ -40,11 +12,6 @@ static int64_t rows_of(factor f) {
 
 static int64_t cols_of(factor f) {
     return f.trans == 'N' ? f.array->cols : f.array->rows;
-}
-
-// Unlike fmax, keeps a NaN.
-static double larger(double a, double b) {
-    return a > b || isnan(a) ? a : b;
 }
 
 // y += f x, or y += the sums of the columns of |f|, a tile of f at a time.
@@ -76,7 +43,9 @@ static void add_sizes(void *argument, int64_t first_row, int64_t first_col, cons
         }
 }
 
-static double norm(factor f) {
+double norm_of(factor f) {
+    if (f.kind == REFLECTORS)
+        return 1;
     dense sums = accumulate((accumulation){f, NULL, dense_zeros(1, cols_of(f))}, add_sizes);
     double largest = 0;
     for (int64_t j = 0; j < sums.cols; j++)
@@ -126,27 +95,37 @@ static void add_product(void *argument, int64_t i, int64_t j, const dense *tile)
     }
 }
 
-// f x
-static dense apply(factor f, const dense *x) {
+static dense apply_reflectors(factor f, const dense *x) {
+    dense y = dense_clone(x);
+    const int lwork = 64 * (int)y.cols + 8192;
+    double *work = allocate((size_t)lwork, sizeof *work);
+    (f.uplo == 'L' ? LAPACKE_dormqr_work : LAPACKE_dormlq_work)(
+        LAPACK_COL_MAJOR, 'L', f.trans, (int)y.rows, (int)y.cols, (int)f.taus->rows, f.array->data,
+        (int)f.array->ld, f.taus->data, y.data, (int)y.ld, work, lwork);
+    free(work);
+    return y;
+}
+
+dense apply_factor(factor f, const dense *x) {
+    if (f.kind == REFLECTORS)
+        return apply_reflectors(f, x);
     return accumulate((accumulation){f, x, dense_zeros(rows_of(f), x->cols)}, add_product);
 }
 
 // residual += term x probe. Returns the bound on the term's norm that its factors give.
 static double add_term(dense *residual, term t, const dense *probe) {
-    dense inner = t.second.kind != ABSENT ? apply(t.second, probe) : dense_clone(probe);
-    dense outer = apply(t.first, &inner);
+    dense inner = t.second.kind != ABSENT ? apply_factor(t.second, probe) : dense_clone(probe);
+    dense outer = apply_factor(t.first, &inner);
     for (int64_t j = 0; j < outer.cols; j++)
         cblas_daxpy((int)outer.rows, t.weight, at(&outer, 0, j), 1, at(residual, 0, j), 1);
     dense_free(&inner);
     dense_free(&outer);
-    return fabs(t.weight) * norm(t.first) * (t.second.kind != ABSENT ? norm(t.second) : 1);
+    return fabs(t.weight) * norm_of(t.first) * (t.second.kind != ABSENT ? norm_of(t.second) : 1);
 }
 
 enum { SAMPLES = 4, IDENTITY_WIDTH = 256 };
 
-// |sum of the terms| / (u scale). The first term is a single matrix. A scale of 0 stands for the
-// sum of the bounds of the others.
-static double relative_sum(const term *terms, size_t count, double scale, bool sampled) {
+double relative_sum(const term *terms, size_t count, double scale, bool sampled) {
     const int64_t n = cols_of(terms[0].first);
     uint64_t random = 0;
     double worst = 0;
@@ -162,7 +141,7 @@ static double relative_sum(const term *terms, size_t count, double scale, bool s
         for (size_t t = 0; t < count; t++)
             if (terms[t].weight != 0)
                 bounds += add_term(&residual, terms[t], &probe) * (t > 0);
-        double size = norm(general(&residual, 'N')) / norm(general(&probe, 'N'));
+        double size = norm_of(general(&residual, 'N')) / norm_of(general(&probe, 'N'));
         worst = larger(worst, size == 0 ? 0 : size / (scale != 0 ? scale : bounds) / 0x1p-53);
         dense_free(&probe);
         dense_free(&residual);
@@ -170,56 +149,11 @@ static double relative_sum(const term *terms, size_t count, double scale, bool s
     return worst;
 }
 
-// |C - alpha A B - beta C0| / ((|alpha| |A| |B| + |beta| |C0|) u)
-double gemm_residual(const problem *before, const problem *after, bool sampled) {
-    const term terms[] = {{.weight = -1, .first = general(&after->x[C], 'N')},
-                          {before->alpha, general(&before->x[A], before->transa),
-                           general(&before->x[B], before->transb)},
-                          {.weight = before->beta, .first = general(&before->x[C], 'N')}};
-    return relative_sum(terms, COUNT(terms), 0, sampled);
-}
-
-double syrk_residual(const problem *before, const problem *after, bool sampled) {
-    const dense *a = &before->x[A];
-    const term terms[] = {
-        {.weight = -1, .first = symmetric(&after->x[B], before->uplo)},
-        {before->alpha, general(a, before->trans), general(a, flipped(before->trans))},
-        {.weight = before->beta, .first = symmetric(&before->x[B], before->uplo)}};
-    return relative_sum(terms, COUNT(terms), 0, sampled);
-}
-
-// |op(A) X - alpha B| / (|A| |X| u)
-double trsm_residual(const problem *before, const problem *after, bool sampled) {
-    const factor t = triangular(&before->x[A], before->uplo, before->transa, before->diag);
-    const factor x = general(&after->x[B], 'N');
-    const term terms[] = {{.weight = -before->alpha, .first = general(&before->x[B], 'N')},
-                          {1, before->side == 'L' ? t : x, before->side == 'L' ? x : t}};
-    return relative_sum(terms, COUNT(terms), 0, sampled);
-}
-
-// |L L^T - A| / (n |A| u)
-double potrf_residual(const problem *before, const problem *after, bool sampled) {
-    const char uplo = before->uplo;
-    const char trans = uplo == 'L' ? 'N' : 'T';
-    const term terms[] = {{.weight = -1, .first = symmetric(&before->x[A], uplo)},
-                          {1, triangular(&after->x[A], uplo, trans, 'N'),
-                           triangular(&after->x[A], uplo, flipped(trans), 'N')}};
-    return relative_sum(terms, COUNT(terms), (double)before->n * norm(terms[0].first), sampled);
-}
-
-// |A X - B| / (|A| |X| u)
-static double solution_residual(const dense *a, const problem *before, const problem *after,
-                                bool sampled) {
-    const term terms[] = {{.weight = -1, .first = general(&before->x[B], 'N')},
-                          {1, symmetric(a, before->uplo), general(&after->x[B], 'N')}};
-    return relative_sum(terms, COUNT(terms), 0, sampled);
-}
-
-double potrs_residual(const problem *before, const problem *after, bool sampled) {
-    return solution_residual(&before->factored, before, after, sampled);
-}
-
-double posv_residual(const problem *before, const problem *after, bool sampled) {
-    return larger(potrf_residual(before, after, sampled),
-                  solution_residual(&before->x[A], before, after, sampled));
+double inverse_residual(factor x, factor y, bool sampled) {
+    dense ones = dense_identity(x.array->rows, x.array->rows);
+    const term terms[] = {{.weight = -1, .first = general(&ones, 'N')}, {1, x, y}};
+    const double residual =
+        relative_sum(terms, COUNT(terms), (double)ones.rows * norm_of(x) * norm_of(y), sampled);
+    dense_free(&ones);
+    return residual;
 }

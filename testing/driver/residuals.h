@@ -5,16 +5,64 @@
 #ifndef DRIVER_RESIDUALS_H
 #define DRIVER_RESIDUALS_H
 
-#include "driver/routines.h"
+#include <math.h>
+
+#include "driver/support.h"
 
 // LAPACK's threshold.
 enum { RESIDUAL_LIMIT = 30 };
 
-double gemm_residual(const problem *before, const problem *after, bool sampled);
-double syrk_residual(const problem *before, const problem *after, bool sampled);
-double trsm_residual(const problem *before, const problem *after, bool sampled);
-double potrf_residual(const problem *before, const problem *after, bool sampled);
-double potrs_residual(const problem *before, const problem *after, bool sampled);
-double posv_residual(const problem *before, const problem *after, bool sampled);
+// How to read an array as a matrix.
+typedef struct {
+    const dense *array;
+    enum { ABSENT, GENERAL, SYMMETRIC, TRIANGULAR, REFLECTORS } kind;
+    char uplo, trans, diag;
+    const dense *taus; // of reflectors, which lie in columns ('L') or rows ('U')
+} factor;
+
+// weight x first x second, or weight x first if there is no second.
+typedef struct {
+    double weight;
+    factor first, second;
+} term;
+
+static inline factor general(const dense *a, char trans) {
+    return (factor){a, GENERAL, 'G', trans, 'N', NULL};
+}
+
+static inline factor symmetric(const dense *a, char uplo) {
+    return (factor){a, SYMMETRIC, uplo, 'N', 'N', NULL};
+}
+
+static inline factor triangular(const dense *a, char uplo, char trans, char diag) {
+    return (factor){a, TRIANGULAR, uplo, trans, diag, NULL};
+}
+
+static inline char flipped(char trans) {
+    return trans == 'N' ? 'T' : 'N';
+}
+
+// The square Q of QR or LQ, as LAPACK applies it.
+static inline factor orthogonal(const dense *a, const dense *taus, bool lq, char trans) {
+    return (factor){a, REFLECTORS, lq ? 'U' : 'L', trans == 'N' ? 'N' : 'T', 'N', taus};
+}
+
+// Unlike fmax, keeps a NaN.
+static inline double larger(double a, double b) {
+    return a > b || isnan(a) ? a : b;
+}
+
+// It takes a Q for 1.
+double norm_of(factor f);
+
+// f x, as a new array.
+dense apply_factor(factor f, const dense *x);
+
+// |sum of the terms| / (u scale). The first term is a single matrix. A scale of 0 stands for the
+// sum of the bounds of the others.
+double relative_sum(const term *terms, size_t count, double scale, bool sampled);
+
+// |X Y - I| / (n |X| |Y| u)
+double inverse_residual(factor x, factor y, bool sampled);
 
 #endif

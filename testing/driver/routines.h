@@ -29,6 +29,8 @@ typedef struct {
     parameter_id of[OPERANDS][2];
 } operand_shapes;
 
+int64_t extent_of(const test_case *c, parameter_id id);
+
 typedef enum { READ, WRITTEN, TRIANGLE_WRITTEN } operand_use;
 
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     bool symmetric; // A is, or is the factor of, a positive definite matrix
     bool distributed;
 
+    void (*limit_sizes)(test_case *c); // cuts down those that depend on others; may be NULL
     double (*flops)(const problem *p);
     // Says which parameters give the rows and the columns of each operand.
     operand_shapes (*shapes)(const test_case *c);
@@ -48,11 +51,9 @@ typedef struct {
     double (*residual)(const problem *before, const problem *after, bool sampled);
 } routine;
 
-extern const routine routines[];
-extern const size_t routine_count;
-
 // The serial ones, then the distributed ones. NULL past the last.
 const routine *routine_at(size_t index);
+size_t serial_routines(void);
 
 // NULL if there is none.
 const routine *find_routine(const char *name);

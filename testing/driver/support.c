@@ -109,3 +109,19 @@ void dense_free(dense *a) {
     free(a->data);
     a->data = NULL;
 }
+
+dense dense_identity(int64_t rows, int64_t cols) {
+    dense a = dense_zeros(rows, cols);
+    for (int64_t j = 0; j < rows && j < cols; j++)
+        *at(&a, j, j) = 1;
+    return a;
+}
+
+dense dense_triangle(const dense *a, char uplo, int64_t rows, int64_t cols) {
+    dense t = dense_zeros(rows, cols);
+    for (int64_t j = 0; j < cols; j++)
+        for (int64_t i = 0; i < rows; i++)
+            if (in_triangle(uplo, i, j))
+                *at(&t, i, j) = *at(a, i, j);
+    return t;
+}

@@ -64,6 +64,9 @@ static inline dense block_at(const dense *a, int64_t i, int64_t j, int64_t rows,
 // Filled with NaN, like the `pad` rows between its columns.
 dense dense_new(int64_t rows, int64_t cols, int64_t pad);
 dense dense_zeros(int64_t rows, int64_t cols);
+dense dense_identity(int64_t rows, int64_t cols);
+// The leading rows x cols of the triangle 'L' or 'U', with zeros around it.
+dense dense_triangle(const dense *a, char uplo, int64_t rows, int64_t cols);
 // Of shards, a view of them as they were generated.
 dense dense_clone(const dense *a);
 void dense_free(dense *a);

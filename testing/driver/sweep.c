@@ -131,6 +131,8 @@ static void run_one(sweep *s, const routine *r, test_case c, const dense *file) 
     complete_sizes(&c);
     if (file)
         take_sizes_from_file(r, &c, file);
+    if (r->limit_sizes)
+        r->limit_sizes(&c);
     configure(s->ctx, r, &c);
     show_progress(s, r, &c);
 

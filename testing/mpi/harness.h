@@ -12,6 +12,13 @@ void stop_mpi(void);
 
 int own_rank(void);
 
+// The serial routines that have a distributed namesake.
+enum { SPREAD_ROUTINES = 6 };
+
+static inline const routine *spread_routine(size_t index) {
+    return find_routine(distributed_routine(index)->name + 1);
+}
+
 // Makes `world` a new one, on those ranks and that context.
 void renew_world(MPI_Comm ranks, lib_context *ctx);
 

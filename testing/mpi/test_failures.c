@@ -214,11 +214,11 @@ static void check_routine(void *argument, int info) {
 static void a_routine_without_memory_leaves_its_operands_intact(void **state) {
     (void)state;
     const test_case c = case_of("n=30 nrhs=9");
-    for (size_t i = 0; i < routine_count; i++) {
+    for (size_t i = 0; i < SPREAD_ROUTINES; i++) {
         const embedding place = {.layout = layouts[i % COUNT(layouts)]};
-        problem p = problem_new(&routines[i], &c, NULL);
+        problem p = problem_new(spread_routine(i), &c, NULL);
         spread_problem s;
-        spread_problem_open(&s, &routines[i], &p, (embedding[]){place, place, place});
+        spread_problem_open(&s, spread_routine(i), &p, (embedding[]){place, place, place});
         assert_true(refuse_in_turn((int)i % rank_count(), call_routine, check_routine, &s) > 0);
         spread_problem_close(&s);
         problem_free(&p);

@@ -49,9 +49,10 @@ int MPI_Comm_free(MPI_Comm *comm) {
 }
 
 static void check_each_routine(const char *sizes) {
-    for (const routine *r = routines; r < routines + routine_count; r++)
+    for (size_t row = 0; row < SPREAD_ROUTINES; row++)
         for (lib_layout_kind kind = LIB_LAYOUT_2D; kind <= LIB_LAYOUT_SBC; kind++)
-            check_case(r->name, case_of("%s", sizes), (lib_layout){kind, .nb = 16});
+            check_case(spread_routine(row)->name, case_of("%s", sizes),
+                       (lib_layout){kind, .nb = 16});
 }
 
 static void synchronous_sends_do_not_deadlock_and_workers_make_none(void **state) {

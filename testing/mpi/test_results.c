@@ -34,8 +34,8 @@ static void each_routine_is_right_on_any_layout_and_options(void **state) {
         lib_context *ctx = new_context(threads, threads > 1 ? 16 : 0);
         renew_world(MPI_COMM_WORLD, ctx);
         for (int trial = 0; trial < trials / threads; trial++)
-            for (const routine *r = routines; r < routines + routine_count; r++)
-                check_random_case(r, &random, 110, random_options(&random));
+            for (size_t row = 0; row < SPREAD_ROUTINES; row++)
+                check_random_case(spread_routine(row), &random, 110, random_options(&random));
         renew_world(MPI_COMM_WORLD, NULL);
         lib_context_destroy(ctx);
     }
@@ -185,7 +185,8 @@ static void gathered_panels_are_emulated(void **state) {
     lib_context *ctx = new_context(1, 32);
     renew_world(MPI_COMM_WORLD, ctx);
     assert_int_equal(lib_comm_set_options(world, &(lib_comm_options){.depth = 96}), 0);
-    for (const routine *r = routines; r < routines + routine_count; r++) {
+    for (size_t row = 0; row < SPREAD_ROUTINES; row++) {
+        const routine *r = spread_routine(row);
         const int64_t before = lib_context_emulated_flops(ctx);
         check_case(r->name, case_of("n=260 nrhs=130"), (lib_layout){LIB_LAYOUT_2D, .nb = 32});
         assert_true(max_over_ranks((double)(lib_context_emulated_flops(ctx) - before)) > 0);

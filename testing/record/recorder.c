@@ -4,8 +4,9 @@
 
 static recorder *active;
 
+// Kernels that the calling thread runs between pipelines are in no graph.
 static void note(event e) {
-    if (active->graph.workers > 0)
+    if (active->worker < active->graph.workers)
         graph_add(&active->graph, active->worker, e);
 }
 
@@ -17,6 +18,8 @@ static void note_flops(double flops) {
 static void note_view(event_kind kind, const matrix *view) {
     const matrix stored = view->transposed ? transpose(*view) : *view;
     const size_t size = (size_t)view->kernels->element_size;
+    if (is_empty(view))
+        return;
     note((event){.kind = kind,
                  .memory = {(uintptr_t)stored.data, (size_t)stored.rows * size,
                             (size_t)stored.ld * size, (size_t)stored.cols}});
@@ -93,6 +96,52 @@ static void accumulate(const matrix *c, matrix_part part, coefficient beta, cons
     note_flops(entries(c));
 }
 
+static void add_products(const matrix *y, const matrix *a, const matrix *x) {
+    note_view(READ_MEMORY, x);
+    accumulate(y, PART_ALL, 1, a);
+}
+
+static void copy(const matrix *to, matrix_part part, const matrix *from) {
+    accumulate(to, part, 0, from);
+}
+
+static void fill(const matrix *a, matrix_part part, coefficient off_diagonal,
+                 coefficient diagonal) {
+    (void)diagonal;
+    accumulate(a, part, off_diagonal, NULL);
+}
+
+static void multiply_triangle(const triangular_system *s) {
+    solve(s);
+}
+
+static void note_pivots(event_kind kind, pivot_list pivots) {
+    const size_t bytes = (size_t)pivots.count * sizeof *pivots.rows;
+    note((event){.kind = kind, .memory = {(uintptr_t)pivots.rows, bytes, bytes, 1}});
+}
+
+static void eliminate(const matrix *a, pivot_list pivots) {
+    note_view(WRITE_MEMORY, a);
+    note_pivots(WRITE_MEMORY, pivots);
+    note_flops(entries(a) * (double)a->cols);
+}
+
+static void swap_rows(const matrix *a, pivot_list pivots, bool backward) {
+    (void)backward;
+    note_pivots(READ_MEMORY, pivots);
+    note_view(WRITE_MEMORY, a);
+}
+
+static void finish_reflectors(const matrix *t) {
+    factor(&(operand){.view = *t});
+}
+
+static void reflect(const matrix *a, const matrix *t) {
+    note_view(WRITE_MEMORY, a);
+    note_view(WRITE_MEMORY, t);
+    note_flops(3 * entries(a) * (double)a->cols);
+}
+
 static void note_converted(event_kind kind, const converted_operand *x) {
     const size_t bytes = (size_t)ceil_div(x->view.rows, PANEL) * sizeof(panel_summary);
     note_view(READ_MEMORY, &x->view);
@@ -150,7 +199,6 @@ static int64_t record(executor *self, pipeline *p) {
     r->graph.operand_bytes = p->operand_bytes;
     for (r->worker = 0; r->worker < p->workers; r->worker++)
         p->run(p, &(worker){r->worker, p->workers, await_flag, post_flag});
-    r->worker = 0; // kernels that are called outside a pipeline run on the calling thread
     return 0;
 }
 
@@ -164,6 +212,14 @@ void recorder_start(recorder *r, const kernel_table *model, plan_request request
     r->kernels.solve = r->kernels.solve_thin = solve;
     r->kernels.factor = factor;
     r->kernels.accumulate = accumulate;
+    r->kernels.add_products = add_products;
+    r->kernels.copy = copy;
+    r->kernels.fill = fill;
+    r->kernels.multiply_triangle = multiply_triangle;
+    r->kernels.eliminate = eliminate;
+    r->kernels.swap_rows = swap_rows;
+    r->kernels.reflect = reflect;
+    r->kernels.finish_reflectors = finish_reflectors;
     static const emulation_kernels emulation = {.convert = convert, .update = update};
     r->kernels.emulation = &emulation;
     active = r;

@@ -148,7 +148,7 @@ static void small_problems_have_the_same_bits_on_any_threads(void **state) {
         const test_case c = random_case(&random, 200);
         lib_context_set_tile_size(ctx, random_tile_size(&random, 200));
         lib_context_set_workspace_cap(ctx, caps[trial % COUNT(caps)]);
-        assert_same_bits(ctx, &routines[trial % routine_count], &c);
+        assert_same_bits(ctx, routine_at(trial % serial_routines()), &c);
     }
     lib_context_destroy(ctx);
 }

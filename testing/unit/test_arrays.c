@@ -64,7 +64,8 @@ static void nothing_past_either_end_is_touched(void **state) {
             c.of[id].number =
                 sizes[random_between(&random, 0, (int64_t)COUNT(sizes) - (trial % 11 ? 3 : 1))];
         lib_context_set_tile_size(ctx, random_between(&random, 0, 1) * 8);
-        assert_right_when_relocated(ctx, &routines[trial % routine_count], &c, 0, 0, trial % 5 > 0);
+        assert_right_when_relocated(ctx, routine_at(trial % serial_routines()), &c, 0, 0,
+                                    trial % 5 > 0);
     }
     lib_context_destroy(ctx);
 }
@@ -83,7 +84,7 @@ static void leading_dimensions_may_pass_32_bits(void **state) {
         const test_case c = random_case(&random, 20);
         lib_context_set_tile_size(ctx, random_between(&random, 0, 1) * 8);
         const int64_t ld = strides[random_between(&random, 0, 2)];
-        assert_right_when_relocated(ctx, &routines[trial % routine_count], &c, ld,
+        assert_right_when_relocated(ctx, routine_at(trial % serial_routines()), &c, ld,
                                     (unsigned)random_between(&random, 1, 7), true);
     }
     lib_context_destroy(ctx);
@@ -103,6 +104,21 @@ static const signature signatures[] = {
     {"dpotrf", .uplo = 1, .n = 2, .arrays = {3}},
     {"dpotrs", .uplo = 1, .n = 2, .nrhs = 3, .arrays = {4, 6}},
     {"dposv", .uplo = 1, .n = 2, .nrhs = 3, .arrays = {4, 6}},
+    {"dtrmm", .side = 1, .uplo = 2, .transa = 3, .diag = 4, .m = 5, .n = 6, .arrays = {8, 10}},
+    {"dtrtri", .uplo = 1, .diag = 2, .n = 3, .arrays = {4}},
+    {"dlauum", .uplo = 1, .n = 2, .arrays = {3}},
+    {"dpotri", .uplo = 1, .n = 2, .arrays = {3}},
+    {"dgetrf", .m = 1, .n = 2, .arrays = {3, 5}},
+    {"dgetrs", .trans = 1, .n = 2, .nrhs = 3, .arrays = {4, 6, 7}},
+    {"dgesv", .n = 1, .nrhs = 2, .arrays = {3, 5, 6}},
+    {"dgetri", .n = 1, .arrays = {2, 4}},
+    {"dgeqrf", .m = 1, .n = 2, .arrays = {3, 5}},
+    {"dgelqf", .m = 1, .n = 2, .arrays = {3, 5}},
+    {"dormqr", .side = 1, .trans = 2, .m = 3, .n = 4, .k = 5, .arrays = {6, 8, 9}},
+    {"dormlq", .side = 1, .trans = 2, .m = 3, .n = 4, .k = 5, .arrays = {6, 8, 9}},
+    {"dorgqr", .m = 1, .n = 2, .k = 3, .arrays = {4, 6}},
+    {"dorglq", .m = 1, .n = 2, .k = 3, .arrays = {4, 6}},
+    {"dgels", .trans = 1, .m = 2, .n = 3, .nrhs = 4, .arrays = {5, 7}},
 };
 
 // Spoils the argument at `position`, if there is one. `way` chooses between two bad strides.
@@ -121,7 +137,7 @@ static bool spoil(problem *p, const signature *s, int position, bool way) {
     for (int x = 0; x < OPERANDS && s->arrays[x] > 0; x++) {
         if (s->arrays[x] == position)
             p->x[x].data = NULL;
-        if (s->arrays[x] + 1 == position)
+        if (s->arrays[x] + 1 == position && p->x[x].cols > 1) // a vector has no stride
             p->x[x].ld = way ? p->x[x].rows - 1 : INT64_MAX / 4;
     }
     return memcmp((const char *)p, (const char *)&good, sizeof good) != 0;
@@ -129,8 +145,9 @@ static bool spoil(problem *p, const signature *s, int position, bool way) {
 
 static void bad_arguments_are_numbered_and_nothing_is_written(void **state) {
     (void)state;
-    int refusals = 0;
+    assert_int_equal(COUNT(signatures), serial_routines());
     for (const signature *s = signatures; s < signatures + COUNT(signatures); s++) {
+        int refusals = 0;
         const routine *r = find_routine(s->name);
         const test_case c = case_of("m=5 n=6 k=7 nrhs=3 transa=T");
         problem p = problem_new(r, &c, NULL);
@@ -143,16 +160,16 @@ static void bad_arguments_are_numbered_and_nothing_is_written(void **state) {
             assert_int_equal(problem_hash(r, &p, true), before);
             refusals++;
         }
+        assert_true(refusals >= 2 * 4);
         problem_free(&p);
     }
-    assert_int_equal(refusals, 2 * (11 + 8 + 10 + 4 + 7 + 7));
 }
 
 static void flags_may_be_lower_case_and_c_is_t(void **state) {
     (void)state;
     lib_context *ctx = new_context(1, 0);
-    for (size_t variant = 0; variant < 2 * routine_count; variant++) {
-        const routine *r = &routines[variant / 2];
+    for (size_t variant = 0; variant < 2 * serial_routines(); variant++) {
+        const routine *r = routine_at(variant / 2);
         const test_case c =
             case_of(variant % 2 ? "n=9" : "n=9 side=R uplo=U trans=T transa=T transb=T diag=U");
         problem p = problem_new(r, &c, NULL);

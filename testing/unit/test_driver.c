@@ -54,14 +54,16 @@ static void text_stays_text_in_csv(void **state) {
 static void one_wrong_entry_fails_the_check(void **state) {
     (void)state;
     const test_case c = case_of("n=60 nrhs=3 pad=1");
-    for (size_t variant = 0; variant < 4 * routine_count; variant++) {
-        const routine *r = &routines[variant / 4];
+    for (size_t variant = 0; variant < 4 * serial_routines(); variant++) {
+        const routine *r = routine_at(variant / 4);
         const bool sampled = variant % 2;
         problem before = problem_new(r, &c, NULL);
         problem after = problem_copy(r, &before);
         assert_int_equal(r->call(NULL, &after), 0);
         assert_null(problem_judge(r, &before, &after, 0, sampled).fault);
-        const dense *out = &after.x[r->use[C] != READ ? C : r->use[B] != READ ? B : A];
+        const dense *out = &after.x[C];
+        while (r->use[out - after.x] == READ || out->cols == 1)
+            out--;
         const double right = *at(out, 40, 2);
         *at(out, 40, 2) += variant / 2 % 2 ? (double)NAN : 1e-8;
         assert_non_null(problem_judge(r, &before, &after, 0, sampled).fault);

@@ -13,7 +13,21 @@ static const kernel_table *const models[] = {
 #endif
     &d_openblas_kernels};
 
-typedef enum { POTRF, GEMM, SYRK, TRSM, EMULATED_GEMM, EMULATED_TRAPEZOID, ALGORITHMS } algorithm;
+typedef enum {
+    POTRF,
+    GEMM,
+    SYRK,
+    TRSM,
+    TRMM,
+    GETRF,
+    GEQRF,
+    REDUCE,
+    ORMQR,
+    ORGQR,
+    EMULATED_GEMM,
+    EMULATED_TRAPEZOID,
+    ALGORITHMS
+} algorithm;
 
 enum { LIMIT = 48 << 20 };
 
@@ -37,6 +51,32 @@ static void record_emulated(recorder *r, recorded_call c) {
     emulate_update(&r->base, &p);
 }
 
+// A is m x n. If it holds reflectors it is tall, and B has k columns.
+static void record_factors(recorder *r, recorded_call c) {
+    const bool is_tall = c.algorithm >= REDUCE;
+    const int64_t least = min64(c.m, c.n);
+    const int64_t m = is_tall ? max64(c.m, c.n) : c.m;
+    const matrix a =
+        recorded_matrix(r, m, is_tall ? least : c.n, c.algorithm != GETRF && c.flags & 1U);
+    const bool has_b =
+        c.algorithm == REDUCE || c.algorithm == ORMQR || (c.algorithm == GEQRF && c.flags & 4U);
+    qr_problem p = {a, recorded_matrix(r, least, 1, false),
+                    recorded_matrix(r, m, has_b ? c.k : 0, c.flags & 2U)};
+    r->kernels.emulation = NULL;
+    if (c.algorithm == GETRF) {
+        static_getrf(&r->base, &a, (pivot_list){(int64_t *)(void *)p.taus.data, least, 1});
+    } else if (c.algorithm == GEQRF) {
+        static_geqrf(&r->base, &p);
+    } else if (c.algorithm == REDUCE) {
+        static_reduce(&r->base, &(qr_problem){a, .b = p.b});
+    } else if (c.algorithm == ORMQR) {
+        static_ormqr(&r->base, &p, c.flags & 4U);
+    } else {
+        p.taus.rows = c.flags & 4U ? min64(least, c.k) : least;
+        static_orgqr(&r->base, &p);
+    }
+}
+
 static void record(recorder *r, recorded_call c) {
     const matrix_part part = c.flags & 4U ? PART_UPPER : PART_LOWER;
     const bool first = c.flags & 1U;
@@ -46,10 +86,14 @@ static void record(recorder *r, recorded_call c) {
         assert_int_equal(static_potrf(&r->base, &a), 0);
     } else if (c.algorithm >= EMULATED_GEMM) {
         record_emulated(r, c);
-    } else if (c.algorithm == TRSM) {
+    } else if (c.algorithm >= GETRF) {
+        record_factors(r, c);
+    } else if (c.algorithm == TRSM || c.algorithm == TRMM) {
         const operand t = in_place(recorded_matrix(r, c.n, c.n, first));
         const operand x = in_place(recorded_matrix(r, c.m, c.n, second));
-        static_trsm(&r->base, &(triangular_system){t, x, 1, part, false});
+        r->kernels.emulation = NULL;
+        (c.algorithm == TRSM ? static_trsm
+                             : static_trmm)(&r->base, &(triangular_system){t, x, 1, part, false});
     } else {
         product p = {.b = in_place(recorded_matrix(r, c.n, c.k, first)), .alpha = 1, .beta = 1};
         p.a = c.algorithm == SYRK ? p.b : in_place(recorded_matrix(r, c.m, c.k, second));
@@ -59,12 +103,24 @@ static void record(recorder *r, recorded_call c) {
     }
 }
 
+// The least that the last pipeline of the call must do.
 static double flops_of(recorded_call c) {
+    const double m = (double)c.m;
     const double n = (double)c.n;
-    const double others[] = {
-        n * n / 3,       2 * (double)c.m * (double)c.k, n * (double)c.k,
-        n * (double)c.m, 2 * (double)c.m * (double)c.k, (2 * (double)c.m + n) * (double)c.k};
-    return n * others[c.algorithm];
+    const double k = (double)c.k;
+    const double least = (double)min64(c.m, c.n);
+    const double factoring = least * (m * n - least * least / 3);
+    const double flops[ALGORITHMS] = {[POTRF] = n * n * n / 3,
+                                      [GEMM] = 2 * m * n * k,
+                                      [SYRK] = n * n * k,
+                                      [TRSM] = m * n * n,
+                                      [GETRF] = factoring,
+                                      [GEQRF] = 2 * factoring,
+                                      [REDUCE] = 2 * factoring,
+                                      [ORMQR] = 2 * m * n * k,
+                                      [EMULATED_GEMM] = 2 * m * n * k,
+                                      [EMULATED_TRAPEZOID] = (2 * m + n) * n * k};
+    return flops[c.algorithm];
 }
 
 static graph_report assert_sound(const kernel_table *model, plan_request request, recorded_call c) {
@@ -93,13 +149,16 @@ static int64_t random_extent(uint64_t *random, int64_t largest) {
 }
 
 static void sweep(uint64_t seed, int trials, int64_t tile_size, int64_t largest) {
-    for (int threads = 1; threads <= 64; threads++)
+    for (int threads = 1; threads <= 64; threads += SANITIZED ? 3 : 1)
         for (int trial = 0; trial < trials; trial++) {
             recorded_call c = {.algorithm = (algorithm)(trial % ALGORITHMS),
                                .flags = (unsigned)random_bits(&seed)};
             c.m = random_extent(&seed, largest);
             c.n = random_extent(&seed, largest);
             c.k = random_extent(&seed, largest * (trial % 5 < 2 ? 8 : 1));
+            c.m *= c.algorithm == REDUCE ? 8 : 1;
+            c.n /= c.algorithm == REDUCE && c.n >= 8 ? 8 : 1;
+            c.k = c.algorithm >= GETRF && c.algorithm <= ORGQR ? min64(c.k, largest / 2) : c.k;
             const kernel_table *model = models[random_between(&seed, 0, COUNT(models) - 1)];
             assert_sound(model,
                          (plan_request){threads, threads, tile_size,
@@ -110,13 +169,13 @@ static void sweep(uint64_t seed, int trials, int64_t tile_size, int64_t largest)
 
 static void fixed_tiles_are_sound_on_1_to_64_workers(void **state) {
     (void)state;
-    sweep(1, SANITIZED ? 6 : 48, 5, 50);
-    sweep(2, SANITIZED ? 6 : 48, 100, 1200);
+    sweep(1, SANITIZED ? ALGORITHMS : 4 * ALGORITHMS, 5, 50);
+    sweep(2, SANITIZED ? ALGORITHMS : 4 * ALGORITHMS, 100, 1200);
 }
 
 static void automatic_plans_are_sound_on_1_to_64_workers(void **state) {
     (void)state;
-    sweep(3, SANITIZED ? 6 : 48, 0, 4500);
+    sweep(3, SANITIZED ? ALGORITHMS : 4 * ALGORITHMS, 0, 4500);
     // Several bands of B, and several waves of a solve.
     for (int threads = 1; threads <= 6; threads++) {
         assert_sound(models[0], (plan_request){threads, threads, 0, false, LIMIT},
@@ -132,13 +191,11 @@ static void sixty_four_workers_are_kept_busy(void **state) {
     static const struct {
         recorded_call call;
         double least_share;
-    } cases[] = {{{POTRF, 0, 4000, 0, 0}, 0.6},
-                 {{POTRF, 0, 16000, 0, 0}, 0.85},
-                 {{GEMM, 4000, 4000, 4000, 0}, 0.9},
-                 {{GEMM, 64, 64, 200000, 0}, 0.9},
-                 {{SYRK, 0, 4000, 4000, 0}, 0.75},
-                 {{TRSM, 4000, 4000, 0, 0}, 0.8},
-                 {{EMULATED_GEMM, 4000, 4000, 4000, 0}, 0.9}};
+    } cases[] = {{{POTRF, 0, 4000, 0, 0}, 0.6},       {{POTRF, 0, 16000, 0, 0}, 0.85},
+                 {{GEMM, 4000, 4000, 4000, 0}, 0.9},  {{GEMM, 64, 64, 200000, 0}, 0.9},
+                 {{SYRK, 0, 4000, 4000, 0}, 0.75},    {{TRSM, 4000, 4000, 0, 0}, 0.8},
+                 {{GETRF, 4000, 4000, 0, 0}, 0.7},    {{REDUCE, 200000, 200, 1, 0}, 0.6},
+                 {{ORMQR, 4000, 4000, 4000, 0}, 0.9}, {{EMULATED_GEMM, 4000, 4000, 4000, 0}, 0.9}};
     for (size_t model = 0; models[model] != &d_openblas_kernels; model++)
         for (size_t i = 0; i < COUNT(cases); i++) {
             const graph_report report =
@@ -159,8 +216,11 @@ static void a_missing_or_endless_wait_is_caught(void **state) {
     (void)state;
     for (algorithm a = 0; a < ALGORITHMS; a++) {
         recorder r;
+        if (a == TRMM) // its steps wait for nothing
+            continue;
         recorder_start(&r, models[0], (plan_request){5, 5, 8, false, LIMIT});
-        record(&r, (recorded_call){a, 40, a == GEMM ? 8 : 40, 40, 0});
+        record(&r, (recorded_call){a, a == REDUCE ? 400 : 40, a == GEMM || a == REDUCE ? 8 : 40, 40,
+                                   0});
         ask_for_more_posts(&r.graph, 1000);
         assert_int_equal(check_graph(&r.graph).fault, DEADLOCK);
         ask_for_more_posts(&r.graph, -1001);

@@ -75,12 +75,6 @@ static rank_arguments arguments_of(const recorded_call *c, int rank, const kerne
     return a;
 }
 
-static void add_no_products(const matrix *y, const matrix *a, const matrix *x) {
-    (void)y;
-    (void)a;
-    (void)x;
-}
-
 // Returns the bytes of the rank's buffers.
 static size_t run_rank(const recorded_call *c, transport *net, bool performs) {
     recorder r;
@@ -91,7 +85,6 @@ static size_t run_rank(const recorded_call *c, transport *net, bool performs) {
 #endif
     recorder_start(&r, model, (plan_request){.threads = 1, .cpus = 1, .limit = SIZE_MAX});
     r.kernels.emulation = NULL;
-    r.kernels.add_products = add_no_products;
     const rank_arguments a = arguments_of(c, net->rank, &r.kernels, performs);
     dist_job job = {&r.base, net, c->options, .stationary = ANY_ROLE};
     const size_t bytes = rehearse(&job, text, &a);

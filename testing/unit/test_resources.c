@@ -65,10 +65,11 @@ static int requests_of_a_call(const routine *r, const problem *p, int first, int
 static void each_request_can_fail_in_turn(void **state) {
     (void)state;
     const test_case c = case_of("n=70 nrhs=40");
-    for (const routine *r = routines; r < routines + routine_count; r++) {
+    for (size_t row = 0; row < serial_routines(); row++) {
+        const routine *r = routine_at(row);
         problem p = problem_new(r, &c, NULL);
         const int made = requests_of_a_call(r, &p, 0, 0);
-        assert_true(made >= 5); // the seats, three threads and the workspace
+        assert_true(made >= 4); // the seats and three threads, and most also a workspace
         for (int request = 1; request <= made; request++) {
             requests_of_a_call(r, &p, request, request);
             requests_of_a_call(r, &p, request, INT32_MAX);
@@ -94,7 +95,8 @@ static void small_calls_wake_no_worker_and_allocate_nothing(void **state) {
     const bool is_rerun = getenv("TILELIB_KERNEL") != NULL;
     refuse_requests(0, 0);
     posts = 0;
-    for (const routine *r = routines; r < routines + routine_count; r++) {
+    for (size_t row = 0; row < serial_routines(); row++) {
+        const routine *r = routine_at(row);
         const int calls = r == find_routine("dpotrf") && !SANITIZED && !is_rerun ? 1000000 : 1000;
         problem p = problem_new(r, &c, NULL);
         problem copy = problem_copy(r, &p);
@@ -141,7 +143,8 @@ static void the_cap_holds_and_the_result_stays_right(void **state) {
     (void)state;
     const test_case c = case_of("n=210 nrhs=60");
     lib_context *ctx = new_context(3, 0);
-    for (const routine *r = routines; r < routines + routine_count; r++) {
+    for (size_t row = 0; row < serial_routines(); row++) {
+        const routine *r = routine_at(row);
         problem p = problem_new(r, &c, NULL);
         for (size_t cap = 3000000; cap > 0; cap /= 8) {
             assert_int_equal(lib_context_set_workspace_cap(ctx, cap), 0);

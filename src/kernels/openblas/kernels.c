@@ -5,6 +5,7 @@
 #include "kernels/matrix.h"
 #include "kernels/openblas/library.h"
 #include "kernels/select.h"
+#include "kernels/unblocked.h"
 
 // Whether the view has several stored columns, further apart than a 32-bit BLAS can be told.
 static bool is_too_wide(const matrix *a) {
@@ -104,23 +105,35 @@ static enum CBLAS_DIAG diagonal(const triangular_system *s) {
     return s->unit_diagonal ? CblasUnit : CblasNonUnit;
 }
 
-static bool solve(const triangular_system *s) {
+// trsm or trmm. If X is stored transposed, T is on its left.
+static void apply_triangle(__typeof__(cblas_dtrsm) *routine, const triangular_system *s) {
     const matrix *t = &s->t.view;
     const matrix *x = &s->x.view;
-    if (is_too_wide(t) || is_too_wide(x))
+    const matrix stored = x->transposed ? transpose(*x) : *x;
+    routine(CblasColMajor, x->transposed ? CblasLeft : CblasRight, stored_triangle(s),
+            op(t->transposed == x->transposed), diagonal(s), (int)stored.rows, (int)stored.cols,
+            s->alpha, (const scalar *)t->data, leading(t), (scalar *)x->data, leading(x));
+}
+
+static bool solve(const triangular_system *s) {
+    const matrix *t = &s->t.view;
+    if (is_too_wide(t) || is_too_wide(&s->x.view))
         return false;
     for (int64_t j = 0; j < t->rows && !s->unit_diagonal; j++)
         if (!has_safe_reciprocal(diagonal_entry(t, j)))
             return false;
-
-    // If X is stored transposed, this is T X^T = alpha B^T.
-    const matrix stored = x->transposed ? transpose(*x) : *x;
-    openblas_enter()->TYPED(trsm)(
-        CblasColMajor, x->transposed ? CblasLeft : CblasRight, stored_triangle(s),
-        op(t->transposed == x->transposed), diagonal(s), (int)stored.rows, (int)stored.cols,
-        s->alpha, (const scalar *)t->data, leading(t), (scalar *)x->data, leading(x));
+    apply_triangle(openblas_enter()->TYPED(trsm), s);
     openblas_leave();
     return true;
+}
+
+static void multiply_triangle(const triangular_system *s) {
+    if (is_too_wide(&s->t.view) || is_too_wide(&s->x.view)) {
+        TYPED(unblocked_multiply_triangle)(s);
+        return;
+    }
+    apply_triangle(openblas_enter()->TYPED(trmm), s);
+    openblas_leave();
 }
 
 // One system goes to trsv, which divides and does not pack.
@@ -155,9 +168,26 @@ static int64_t factor(const operand *block) {
     return info;
 }
 
+static bool invert(const matrix *l, inversion what) {
+    if (is_too_wide(l))
+        return false;
+    const char *triangle = l->transposed ? "U" : "L";
+    const int n = (int)l->rows;
+    const int lda = leading(l);
+    int info = 0;
+    const openblas_routines *openblas = openblas_enter();
+    if (what.inverts)
+        openblas->TYPED(trtri)(triangle, what.unit_diagonal ? "U" : "N", &n, (scalar *)l->data,
+                               &lda, &info, 1, 1);
+    if (what.squares)
+        openblas->TYPED(lauum)(triangle, &n, (scalar *)l->data, &lda, &info, 1);
+    openblas_leave();
+    return true;
+}
+
+// OpenBLAS's own LU overflows on a tiny pivot, and its QR gives no products of the reflectors.
 const kernel_table TYPED(openblas_kernels) = {
     .name = "openblas",
-    .element_size = sizeof(scalar),
     .register_rows = 24,
     .depth = 512,
     .block_rows = 528,
@@ -167,7 +197,9 @@ const kernel_table TYPED(openblas_kernels) = {
     .solve = solve,
     .solve_thin = solve_thin,
     .factor = factor,
-    .accumulate = TYPED(accumulate),
-    .add_products = TYPED(add_products),
-    .divide = TYPED(divide),
+    .multiply_triangle = multiply_triangle,
+    .invert = invert,
+    .eliminate = TYPED(unblocked_eliminate),
+    .reflect = TYPED(unblocked_reflect),
+    ELEMENTWISE_KERNELS,
 };

@@ -77,6 +77,8 @@ static void load_once(void) {
         find(&routines.d_gemm, "cblas_dgemm") && find(&routines.d_gemv, "cblas_dgemv") &&
         find(&routines.d_syrk, "cblas_dsyrk") && find(&routines.d_trsm, "cblas_dtrsm") &&
         find(&routines.d_trsv, "cblas_dtrsv") && find(&routines.d_potrf, "dpotrf_") &&
+        find(&routines.d_trmm, "cblas_dtrmm") && find(&routines.d_trtri, "dtrtri_") &&
+        find(&routines.d_lauum, "dlauum_") &&
         pthread_atfork(drain_before_fork, reopen_in_parent, reopen_in_child) == 0)
         gate.limit = callers_allowed(get_parallel(), get_config());
 }

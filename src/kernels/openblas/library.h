@@ -13,7 +13,10 @@ typedef struct {
     __typeof__(cblas_dsyrk) *d_syrk;
     __typeof__(cblas_dtrsm) *d_trsm;
     __typeof__(cblas_dtrsv) *d_trsv;
+    __typeof__(cblas_dtrmm) *d_trmm;
     __typeof__(dpotrf_) *d_potrf;
+    __typeof__(dtrtri_) *d_trtri;
+    __typeof__(dlauum_) *d_lauum;
 } openblas_routines;
 
 // Whether OpenBLAS is there.

@@ -25,6 +25,10 @@ void KERNEL(multiply_thin)(const product *p);
 bool KERNEL(solve)(const triangular_system *s);
 bool KERNEL(solve_thin)(const triangular_system *s);
 int64_t KERNEL(factor)(const operand *a);
+void KERNEL(multiply_triangle)(const triangular_system *s);
+bool KERNEL(invert)(const matrix *l, inversion what);
+void KERNEL(eliminate)(const matrix *a, pivot_list pivots);
+void KERNEL(reflect)(const matrix *a, const matrix *t);
 
 // A block, packed or not: entry (i, l) is data[i / LANES * panel + i % LANES * lane + l * step].
 typedef struct {

@@ -6,10 +6,11 @@
 #include "kernels/simd/simd.h"
 
 #define SIMD_KERNELS                                                                               \
-    .element_size = sizeof(scalar), .panel_rows = LANES, .register_rows = REGISTER_ROWS,           \
-    .depth = DEPTH, .block_rows = BLOCK_ROWS, .slab_bytes = KERNEL(slab_bytes),                    \
-    .pack = KERNEL(pack), .multiply = KERNEL(multiply), .multiply_thin = KERNEL(multiply_thin),    \
-    .solve = KERNEL(solve), .solve_thin = KERNEL(solve_thin), .factor = KERNEL(factor),            \
-    .accumulate = TYPED(accumulate), .add_products = TYPED(add_products), .divide = TYPED(divide)
+    .panel_rows = LANES, .register_rows = REGISTER_ROWS, .depth = DEPTH, .block_rows = BLOCK_ROWS, \
+    .slab_bytes = KERNEL(slab_bytes), .pack = KERNEL(pack), .multiply = KERNEL(multiply),          \
+    .multiply_thin = KERNEL(multiply_thin), .solve = KERNEL(solve),                                \
+    .solve_thin = KERNEL(solve_thin), .factor = KERNEL(factor),                                    \
+    .multiply_triangle = KERNEL(multiply_triangle), .invert = KERNEL(invert),                      \
+    .eliminate = KERNEL(eliminate), .reflect = KERNEL(reflect), ELEMENTWISE_KERNELS
 
 #endif

@@ -1,34 +1,9 @@
 // The triangular solve and the Cholesky factorization of a tile, left-looking, one register tile
 // at a time. Each tile is loaded, updated, solved, stored and packed in one visit, as in BLASFEO
 // (Frison, Kouzoupis, Sartor, Zanelli and Diehl).
-#include "kernels/simd/simd.h"
+#include "kernels/simd/substitution.h"
 
 enum { MAX_ORDER = 512 };
-
-// X T^T = alpha B
-typedef struct {
-    matrix b;
-    panels x, t;        // X packed, and T
-    scalar *reciprocal; // of the diagonal of T
-    scalar alpha;
-    bool forward; // T is lower
-} panel_system;
-
-// One register tile of X. Whatever is a constant here costs no tests and no index arithmetic.
-typedef struct {
-    int vectors;
-    range rows, cols;
-    bool transposed;
-    matrix_part top; // the part of the first square that belongs to B
-} tile_place;
-
-INLINE square square_of(matrix b, tile_place at, int v) {
-    const int64_t offset = (int64_t)v * LANES;
-    const range rows = {at.rows.first + offset,
-                        v == at.vectors - 1 ? at.rows.count - offset : LANES};
-    b.transposed = at.transposed;
-    return square_at(&b, rows, at.cols, v == 0 ? at.top : PART_ALL);
-}
 
 // tile = alpha B(rows, cols) - X(rows, solved) T(cols, solved)^T
 INLINE void load_residual(register_tile *tile, const panel_system *s, panels t, tile_place at,
@@ -58,31 +33,6 @@ INLINE void store_solution(register_tile *tile, const panel_system *s, tile_plac
     UNROLL
     for (int v = 0; v < at.vectors; v++)
         store_square(tile->x[v], square_of(b, at, v));
-}
-
-// tile = tile T(cols, cols)^-T
-INLINE void substitute(register_tile *tile, const panel_system *s, panels t, tile_place at,
-                       bool forward) {
-    t = panels_from(t, at.cols.first, at.cols.first);
-    UNROLL
-    for (int step = 0; step < LANES; step++) {
-        const int j = forward ? step : LANES - 1 - step;
-        if (j >= at.cols.count)
-            continue;
-        UNROLL
-        for (int earlier = 0; earlier < step; earlier++) {
-            const int l = forward ? earlier : LANES - 1 - earlier;
-            if (!forward && l >= at.cols.count)
-                continue;
-            const vec entry = vec_splat(t.data[j * t.lane + l * t.step]);
-            UNROLL
-            for (int v = 0; v < at.vectors; v++)
-                tile->x[v][j] = vec_fnmadd(tile->x[v][l], entry, tile->x[v][j]);
-        }
-        UNROLL
-        for (int v = 0; v < at.vectors; v++)
-            tile->x[v][j] *= s->reciprocal[at.cols.first + j];
-    }
 }
 
 INLINE void solve_tile(const panel_system *s, panels t, tile_place at, bool forward) {

@@ -1,0 +1,116 @@
+// The LU entry points.
+#include "api/typed.h"
+
+// Pivots that are inputs lose their const here; only the factorization writes them.
+static pivot_list pivots_in(const int64_t *ipiv, int64_t count) {
+    union {
+        const int64_t *given;
+        int64_t *rows;
+    } array = {ipiv};
+    return (pivot_list){array.rows, count, 1};
+}
+
+// A row outside the matrix would be written to.
+static bool are_pivots(const int64_t *ipiv, int64_t n) {
+    for (int64_t i = 0; i < n; i++)
+        if (!ipiv || ipiv[i] < 1 || ipiv[i] > n)
+            return false;
+    return true;
+}
+
+static int factor(library_call *call, matrix a, int64_t *ipiv) {
+    if (!is_empty(&a))
+        static_getrf(&call->team.base, &a, pivots_in(ipiv, min64(a.rows, a.cols)));
+    return first_zero_pivot(&a);
+}
+
+static void solve(library_call *call, matrix a, const int64_t *ipiv, matrix b, bool transposed) {
+    executor *e = &call->team.base;
+    const operand t = in_place(transposed ? transpose(a) : a);
+    const operand rows = in_place(transpose(b));
+    if (is_empty(&b))
+        return;
+    // X = U^-1 L^-1 P B, or P^T L^-T U^-T B
+    if (!transposed)
+        static_swap_rows(e, &b, pivots_in(ipiv, a.rows), false);
+    emulated_trsm(e, &(triangular_system){t, rows, 1, PART_LOWER, !transposed});
+    emulated_trsm(e, &(triangular_system){t, rows, 1, PART_UPPER, transposed});
+    if (transposed)
+        static_swap_rows(e, &b, pivots_in(ipiv, a.rows), true);
+}
+
+int ROUTINE(getrf)(lib_context *ctx, int64_t m, int64_t n, scalar *a, int64_t lda, int64_t *ipiv) {
+    library_call call;
+    int info = first_bad(2, (bool[]){m >= 0, n >= 0});
+    info = info ? info : check_view(3, a, m, n, lda, false, true);
+    info = info ? info : ipiv || m == 0 || n == 0 ? call_begin(&call, ctx) : -5;
+    if (info != 0)
+        return info;
+
+    info = factor(&call, view(&call, a, m, n, lda, false), ipiv);
+    if (call.verbose)
+        call_report(&call, info, ROUTINE_NAME("getrf") " m=%" PRId64 " n=%" PRId64, m, n);
+    return info;
+}
+
+int ROUTINE(getrs)(lib_context *ctx, char trans, int64_t n, int64_t nrhs, const scalar *a,
+                   int64_t lda, const int64_t *ipiv, scalar *b, int64_t ldb) {
+    library_call call;
+    int info = first_bad(3, (bool[]){is_trans(trans), n >= 0, nrhs >= 0});
+    info = info ? info : check_view(4, a, n, n, lda, false, nrhs > 0);
+    info = info ? info : nrhs == 0 || are_pivots(ipiv, n) ? 0 : -6;
+    info = info ? info : check_view(7, b, n, nrhs, ldb, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    solve(&call, view(&call, a, n, n, lda, false), ipiv, view(&call, b, n, nrhs, ldb, false),
+          !is_flag(trans, 'N'));
+    if (call.verbose)
+        call_report(&call, 0, ROUTINE_NAME("getrs") " %c n=%" PRId64 " nrhs=%" PRId64, trans, n,
+                    nrhs);
+    return 0;
+}
+
+int ROUTINE(gesv)(lib_context *ctx, int64_t n, int64_t nrhs, scalar *a, int64_t lda, int64_t *ipiv,
+                  scalar *b, int64_t ldb) {
+    library_call call;
+    int info = first_bad(2, (bool[]){n >= 0, nrhs >= 0});
+    info = info ? info : check_view(3, a, n, n, lda, false, true);
+    info = info ? info : ipiv || n == 0 ? 0 : -5;
+    info = info ? info : check_view(6, b, n, nrhs, ldb, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    const matrix factors = view(&call, a, n, n, lda, false);
+    info = factor(&call, factors, ipiv);
+    if (info == 0)
+        solve(&call, factors, ipiv, view(&call, b, n, nrhs, ldb, false), false);
+    if (call.verbose)
+        call_report(&call, info, ROUTINE_NAME("gesv") " n=%" PRId64 " nrhs=%" PRId64, n, nrhs);
+    return info;
+}
+
+static int invert(library_call *call, matrix a, const int64_t *ipiv) {
+    spare_columns memory;
+    const matrix spare = take_spare(call, &memory, a.rows);
+    const int info = spare.cols > 0 ? first_zero_pivot(&a) : LIB_ERR_NO_MEMORY;
+    if (info == 0)
+        static_getri(&call->team.base, &a, pivots_in(ipiv, a.rows), &spare);
+    free(memory.allocated);
+    return info;
+}
+
+int ROUTINE(getri)(lib_context *ctx, int64_t n, scalar *a, int64_t lda, const int64_t *ipiv) {
+    library_call call;
+    int info = n < 0 ? -1 : check_view(2, a, n, n, lda, false, true);
+    info = info ? info : are_pivots(ipiv, n) ? call_begin(&call, ctx) : -4;
+    if (info != 0)
+        return info;
+
+    info = n > 0 ? invert(&call, view(&call, a, n, n, lda, false), ipiv) : 0;
+    if (call.verbose)
+        call_report(&call, info, ROUTINE_NAME("getri") " n=%" PRId64, n);
+    return info;
+}

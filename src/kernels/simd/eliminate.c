@@ -1,0 +1,110 @@
+// LU of a narrow panel, left-looking. One pass a column scales the last one, updates this one and
+// finds its pivot.
+#include "kernels/simd/narrow.h"
+
+// The bits of sizes are ordered as the sizes are, with NaN on top.
+typedef int64_t lane_integers __attribute__((vector_size(sizeof(vec))));
+
+typedef struct {
+    vec u[NARROW], reciprocal;
+    lane_integers largest, rows, lanes;
+    scalar *a;
+    int64_t ld;
+    int j; // always a constant
+} column_pass;
+
+INLINE vec scale_last_column(const column_pass *p, row_vector at) {
+    scalar *last = p->a + at.row + (p->j - 1) * p->ld;
+    const vec unscaled = vec_load(last);
+    const vec l = in_lanes(at, unscaled * p->reciprocal, unscaled);
+    vec_store(last, l);
+    return l;
+}
+
+INLINE void scale_step(void *pass, row_vector at) {
+    scale_last_column(pass, at);
+}
+
+INLINE void eliminate_step(void *pass, row_vector at) {
+    column_pass *p = pass;
+    scalar *column = p->a + at.row + p->j * p->ld;
+    const vec before = vec_load(column);
+    vec x = before;
+    UNROLL
+    for (int l = 0; l < p->j - 1; l++)
+        x = vec_fnmadd(vec_load(p->a + at.row + l * p->ld), p->u[l], x);
+    if (p->j > 0) {
+        x = vec_fnmadd(scale_last_column(p, at), p->u[p->j - 1], x);
+        vec_store(column, in_lanes(at, x, before));
+    }
+    const lane_integers size = (lane_integers)in_lanes(at, x, vec_splat(0)) & INT64_MAX;
+    const lane_integers is_larger = size > p->largest;
+    p->largest ^= (p->largest ^ size) & is_larger;
+    p->rows ^= (p->rows ^ (p->lanes + at.row)) & is_larger;
+}
+
+// The first row with the largest entry. A branch here could not be predicted.
+INLINE int64_t pivot_row(const column_pass *p) {
+    int64_t largest = 0;
+    int64_t row = INT64_MAX;
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        largest = max64(largest, p->largest[lane]);
+    const lane_integers rows = p->rows | ((p->largest != largest) & INT64_MAX);
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        row = min64(row, rows[lane]);
+    return row;
+}
+
+// U(0:j,j) = L(0:j,0:j)^-1 A(0:j,j)
+INLINE void solve_for_u(column_pass *p) {
+    scalar u[NARROW];
+    UNROLL
+    for (int i = 0; i < p->j; i++) {
+        u[i] = p->a[i + p->j * p->ld];
+        UNROLL
+        for (int l = 0; l < i; l++)
+            u[i] = fma(-p->a[i + l * p->ld], u[l], u[i]);
+        p->a[i + p->j * p->ld] = u[i];
+        p->u[i] = vec_splat(u[i]);
+    }
+}
+
+void KERNEL(eliminate)(const matrix *a, pivot_list pivots) {
+    const int64_t m = a->rows;
+    const int64_t n = a->cols;
+    if (m < LANES) {
+        TYPED(unblocked_eliminate)(a, pivots);
+        return;
+    }
+    column_pass p = {.a = (scalar *)a->data, .ld = a->ld};
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        p.lanes[lane] = lane;
+    UNROLL
+    for (int j = 0; j < NARROW; j++) {
+        if (j >= n)
+            break;
+        p.j = j;
+        p.largest = (lane_integers){0};
+        p.rows = p.largest + j;
+        solve_for_u(&p);
+        pass_down(j, m, eliminate_step, &p);
+
+        const int64_t row = pivot_row(&p);
+        const scalar pivot = p.a[row + j * p.ld];
+        pivots.rows[j] = pivots.base + row;
+        for (scalar *column = p.a; column < p.a + n * p.ld; column += p.ld) {
+            const scalar kept = column[j];
+            column[j] = column[row];
+            column[row] = kept;
+        }
+        const bool is_usual = pivot != 0 && has_safe_reciprocal(pivot);
+        p.reciprocal = vec_splat(__builtin_expect(is_usual, true) ? 1 / pivot : 1);
+        if (!is_usual)
+            TYPED(divide_by_pivot)(a, j);
+    }
+    p.j = (int)n;
+    pass_down(n, m, scale_step, &p);
+}

@@ -1,0 +1,88 @@
+#include "kernels/unblocked.h"
+
+#include "kernels/elementwise.h"
+
+void TYPED(divide_by_pivot)(const matrix *a, int64_t j) {
+    const scalar pivot = *entry_at(a, j, j);
+    for (int64_t i = j + 1; i < a->rows && pivot != 0; i++)
+        *entry_at(a, i, j) /= pivot;
+}
+
+// A(j+1:,l) -= weight A(j+1:,j)
+static void subtract_column(const matrix *a, int64_t j, int64_t l, scalar weight) {
+    const scalar *restrict from = entry_at(a, 0, j);
+    scalar *restrict to = entry_at(a, 0, l);
+    const int64_t down = row_stride(a);
+    for (int64_t i = j + 1; i < a->rows; i++)
+        to[i * down] -= weight * from[i * down];
+}
+
+// The row of the largest entry of column j, from row `first` on.
+static int64_t largest_from(const matrix *a, int64_t first, int64_t j) {
+    int64_t row = first;
+    scalar largest = -1;
+    for (int64_t i = first; i < a->rows; i++)
+        if (fabs(*entry_at(a, i, j)) > largest) {
+            largest = fabs(*entry_at(a, i, j));
+            row = i;
+        }
+    return row;
+}
+
+void TYPED(unblocked_eliminate)(const matrix *a, pivot_list pivots) {
+    for (int64_t j = 0; j < a->cols; j++) {
+        const matrix rest = rows_of_view(*a, between(j, a->rows));
+        pivots.rows[j] = pivots.base + largest_from(a, j, j);
+        TYPED(swap_rows)(&rest, pivots_of(pivots, (range){j, 1}), false);
+        TYPED(divide_by_pivot)(a, j);
+        for (int64_t l = j + 1; l < a->cols; l++)
+            subtract_column(a, j, l, *entry_at(a, j, l));
+    }
+}
+
+// Scaled by a power of two near the largest entry, the squares neither overflow nor all vanish.
+scalar TYPED(make_reflector)(const matrix *a, int64_t j) {
+    scalar *alpha = entry_at(a, j, j);
+    const scalar largest = j + 1 < a->rows ? fabs(*entry_at(a, largest_from(a, j + 1, j), j)) : 0;
+    if (largest == 0)
+        return 0;
+    const int64_t exponent = ilogb(fmax(largest, fabs(*alpha)));
+    const scalar scale = ldexp(1, -(int)min64(max64(exponent, DBL_MIN_EXP), -DBL_MIN_EXP));
+    scalar squares = 0;
+    for (int64_t i = j + 1; i < a->rows; i++)
+        squares += (*entry_at(a, i, j) * scale) * (*entry_at(a, i, j) * scale);
+    const householder h = householder_for(*alpha * scale, squares);
+    const scalar reciprocal = 1 / h.divisor;
+    for (int64_t i = j + 1; i < a->rows; i++)
+        *entry_at(a, i, j) = *entry_at(a, i, j) * scale * reciprocal;
+    *alpha = h.beta / scale;
+    return h.tau;
+}
+
+void TYPED(unblocked_reflect)(const matrix *a, const matrix *t) {
+    for (int64_t j = 0; j < a->cols; j++) {
+        const scalar tau = TYPED(make_reflector)(a, j);
+        scalar sums[NARROW] = {0};
+        for (int64_t i = j + 1; i < a->rows; i++)
+            for (int64_t l = 0; l < NARROW; l++)
+                sums[l] += *entry_at(a, i, j) * *entry_at(a, i, min64(l, a->cols - 1));
+        take_sums(a, t, j, tau, sums);
+        for (int64_t l = j + 1; l < a->cols; l++)
+            subtract_column(a, j, l, sums[l]);
+    }
+}
+
+// Each column is overwritten once no other needs it.
+void TYPED(unblocked_multiply_triangle)(const triangular_system *s) {
+    const matrix *x = &s->x.view;
+    const bool lower = s->part == PART_LOWER;
+    for (int64_t i = 0; i < x->rows; i++)
+        for (int64_t step = 0; step < x->cols; step++) {
+            const int64_t j = lower ? x->cols - 1 - step : step;
+            const range others = lower ? whole(j) : between(j + 1, x->cols);
+            scalar sum = *entry_at(x, i, j) * (s->unit_diagonal ? 1 : *entry_at(&s->t.view, j, j));
+            for (int64_t l = others.first; l < end_of(others); l++)
+                sum += *entry_at(x, i, l) * *entry_at(&s->t.view, j, l);
+            *entry_at(x, i, j) = s->alpha * sum;
+        }
+}

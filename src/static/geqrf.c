@@ -1,0 +1,113 @@
+// Right-looking Householder QR. Block columns are dealt cyclically, those of B after those of A.
+// The owner of the next panel updates and factors it before its other columns: that is the
+// look-ahead. Each block of reflectors is packed once, into a ring.
+#include "static/reflectors.h"
+
+enum { RING = 3 };
+
+typedef struct {
+    pipeline base;
+    const qr_problem *problem;
+    int64_t count, panels, blocks_of_a, blocks; // `count` reflectors in all
+    reflector_room room;                        // has no width in a lean plan
+} qr_pipeline;
+
+// Flag i counts the rounds that worker i has finished.
+static int64_t factored(const qr_pipeline *p, int64_t k) {
+    return p->base.workers + k;
+}
+
+static reflectors panel_at(const qr_pipeline *p, int64_t k) {
+    return reflectors_at(&p->room, &p->problem->a, p->count, k, k % RING);
+}
+
+// Applies panel k to what block column j has beyond it.
+static void update(const qr_pipeline *p, const worker *w, int64_t k, int64_t j) {
+    const reflectors q = panel_at(p, k);
+    const int64_t width = p->room.width;
+    const bool is_b = j >= p->blocks_of_a;
+    const matrix *x = is_b ? &p->problem->b : &p->problem->a;
+    const range block = {(is_b ? j - p->blocks_of_a : j) * width, width};
+    const matrix c = submatrix(*x, between(k * width, x->rows),
+                               common(block, between(is_b ? 0 : k * width + q.t.cols, x->cols)));
+    apply_reflectors((reflection){&p->room, w->index, true, is_b && x->cols <= THIN_WIDTH}, &q, &c);
+}
+
+static void factor_and_pack(const qr_pipeline *p, worker *w, int64_t k) {
+    const reflectors q = panel_at(p, k);
+    const bool is_last =
+        k * p->room.width + q.t.cols == p->problem->a.cols && p->problem->b.cols == 0;
+    wait_for_rounds(w, k + 1 - RING);
+    factor_reflectors(&p->room, w->index, &q, is_last);
+    store_taus(&p->room, &q, k, &p->problem->taus);
+    if (!is_last)
+        pack_reflectors(&q);
+    post(w, factored(p, k));
+}
+
+static void factor_on_stack(const qr_problem *p) {
+    stack_room stack;
+    const reflector_room room = room_on_stack(&stack, &p->a);
+    factor_alone(&room, 0, p);
+}
+
+static int64_t run(const pipeline *base, worker *w) {
+    const qr_pipeline *p = (const qr_pipeline *)base;
+    if (p->room.width == 0) {
+        factor_on_stack(p->problem);
+        return 0;
+    }
+    if (owns(w, 0))
+        factor_and_pack(p, w, 0);
+    for (int64_t k = 0; k < p->panels; k++) {
+        wait_for(w, factored(p, k), 1);
+        for (int64_t j = k; j < p->blocks; j++) {
+            if (!owns(w, j))
+                continue;
+            update(p, w, k, j);
+            if (j == k + 1 && j < p->panels)
+                factor_and_pack(p, w, j);
+        }
+        post(w, w->index);
+    }
+    return 0;
+}
+
+static double qr_work(const qr_problem *p) {
+    const double least = (double)min64(p->a.rows, p->a.cols);
+    return 2 * least *
+           (least * ((double)max64(p->a.rows, p->a.cols) - least / 3) +
+            2 * (double)p->a.rows * (double)p->b.cols);
+}
+
+static void plan(pipeline *base, plan_request request, arena *memory) {
+    qr_pipeline *p = (qr_pipeline *)base;
+    const matrix *a = &p->problem->a;
+    const int64_t cols = a->cols + p->problem->b.cols;
+    const int64_t width = request.tile_size
+                              ? min64(request.tile_size, a->kernels->depth)
+                              : automatic_block_width(a->kernels, min64(cols, 4 * a->rows));
+    p->count = min64(a->rows, a->cols);
+    p->panels = ceil_div(p->count, width);
+    p->blocks_of_a = ceil_div(a->cols, width);
+    p->blocks = p->blocks_of_a + ceil_div(p->problem->b.cols, width);
+    base->workers = request.lean ? 1 : workers_for(request, qr_work(p->problem) / 2, p->blocks);
+    base->flags = factored(p, p->panels);
+    const int64_t slots = min64(RING, p->panels);
+    const room_request wanted = {
+        a->rows,      width,         width,
+        slots,        base->workers, packing_reflectors_pays(a, width, slots, cols - width),
+        a->transposed};
+    p->room = request.lean ? (reflector_room){0} : take_reflector_room(memory, a->kernels, wanted);
+}
+
+void static_geqrf(executor *e, const qr_problem *problem) {
+    const matrix *a = &problem->a;
+    qr_pipeline p = {
+        {.plan = plan, .run = run, .operand_bytes = bytes_of(a) + bytes_of(&problem->b)},
+        .problem = problem};
+    if (is_small(e, qr_work(problem) / 2, max64(a->rows, a->cols + problem->b.cols)))
+        factor_on_stack(problem);
+    else
+        e->execute(e, &p.base);
+}

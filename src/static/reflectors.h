@@ -1,0 +1,77 @@
+// A block of Householder reflectors, Q = I - V T V^T, and the steps of QR on it.
+#ifndef STATIC_REFLECTORS_H
+#define STATIC_REFLECTORS_H
+
+#include "static/routines.h"
+#include "static/tiling.h"
+
+// V is the panel below its diagonal. Its first rows are written out, with their ones and zeros.
+typedef struct {
+    matrix panel, top, t;
+    operand bottom, bottom_transposed; // the other rows, where they lie or packed
+    char *narrow; // where a transposed panel is turned to be factored; may be NULL
+} reflectors;
+
+// Workspace for `slots` blocks of reflectors, and for `workers` to apply them to `chunk` columns at
+// a time. Packing changes no bits.
+typedef struct {
+    int64_t width, chunk, slots;
+    char *squares, *products, *narrow;
+    size_t square_bytes, product_bytes, narrow_bytes;
+    slab_pool v, v_transposed, w, c;
+} reflector_room;
+
+typedef struct {
+    int64_t rows, width, chunk, slots;
+    int workers;
+    bool packs;
+    bool turns; // the panels are transposed, and are turned to be factored
+} room_request;
+
+reflector_room take_reflector_room(arena *memory, const kernel_table *kernels, room_request wanted);
+
+// The room of a small or lean call.
+typedef struct {
+    _Alignas(64) char bytes[40 << 10];
+} stack_room;
+
+reflector_room room_on_stack(stack_room *stack, const matrix *a);
+
+// Block k of the first `count` columns of A, in its slot. Nothing is read yet.
+reflectors reflectors_at(const reflector_room *room, const matrix *a, int64_t count, int64_t k,
+                         int64_t slot);
+
+// Each of these two completes the block. The first factors the panel, by halves as Elmroth and
+// Gustavson do, and stops short of T if it is the last. The second reads the panel and its taus.
+void factor_reflectors(const reflector_room *room, int worker_index, const reflectors *q,
+                       bool is_last);
+void read_reflectors(const reflectors *q, const matrix *taus);
+
+// Does nothing if the block is not to be packed.
+void pack_reflectors(const reflectors *q);
+
+// C = Q C or Q^T C, for a C as high as the panel. `thin` is as for tile_multiply.
+typedef struct {
+    const reflector_room *room;
+    int worker_index;
+    bool transposed, thin;
+} reflection;
+
+void apply_reflectors(reflection how, const reflectors *q, const matrix *c);
+
+// Overwrites the panel with the first columns of Q, and spoils T.
+void expand_reflectors(const reflectors *q);
+
+// All of QR on one worker, with slot `worker_index`.
+void factor_alone(const reflector_room *room, int worker_index, const qr_problem *p);
+
+// Stores the taus of block k, unless the problem has none.
+void store_taus(const reflector_room *room, const reflectors *q, int64_t k, const matrix *taus);
+
+// The width cuts the sums, so it cannot follow the thread count.
+int64_t automatic_block_width(const kernel_table *kernels, int64_t cols);
+
+// Whether to pack that many blocks, for that many columns to apply them to.
+bool packing_reflectors_pays(const matrix *a, int64_t width, int64_t slots, int64_t cols);
+
+#endif
