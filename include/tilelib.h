@@ -117,6 +117,17 @@ LIB_API int lib_dgemm(lib_context *ctx, char transa, char transb, int64_t m, int
 LIB_API int lib_dsyrk(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k, double alpha,
                       const double *a, int64_t lda, double beta, double *c, int64_t ldc);
 
+/* C = alpha (op(A) op(B)^T + op(B) op(A)^T) + beta C, likewise. */
+LIB_API int lib_dsyr2k(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k, double alpha,
+                       const double *a, int64_t lda, const double *b, int64_t ldb, double beta,
+                       double *c, int64_t ldc);
+
+/* C = alpha A B + beta C (`side` 'L') or alpha B A + beta C ('R'), where C is m x n and the
+ * symmetric A is given by its `uplo` triangle. Zero alpha and beta act as in lib_dgemm. */
+LIB_API int lib_dsymm(lib_context *ctx, char side, char uplo, int64_t m, int64_t n, double alpha,
+                      const double *a, int64_t lda, const double *b, int64_t ldb, double beta,
+                      double *c, int64_t ldc);
+
 /* Solves op(A) X = alpha B (`side` 'L') or X op(A) = alpha B ('R') and overwrites the m x n matrix
  * B with X. A is the `uplo` triangle, with its own diagonal (`diag` 'N') or ones ('U'). As in
  * BLAS, a zero on the diagonal is no error: it gives Inf or NaN. */

@@ -1,6 +1,7 @@
 #include "kernels/elementwise.h"
 
 #include "kernels/matrix.h"
+#include "kernels/simd/inline.h"
 
 // An addend is laid out as C is: both are transposed, or neither.
 void TYPED(accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend) {
@@ -69,8 +70,8 @@ void TYPED(fill)(const matrix *a, matrix_part part, coefficient off_diagonal,
 }
 
 // `width` is always a constant. The same entries of the next columns are prefetched.
-static inline __attribute__((always_inline)) void
-swap_in_columns(const matrix *a, int64_t j, int width, pivot_list pivots, bool backward) {
+INLINE void swap_in_columns(const matrix *a, int64_t j, int width, pivot_list pivots,
+                            bool backward) {
     const int64_t down = row_stride(a);
     const int64_t across = col_stride(a);
     const bool is_cold = a->rows > 256;
@@ -79,11 +80,8 @@ swap_in_columns(const matrix *a, int64_t j, int width, pivot_list pivots, bool b
         const int64_t i = backward ? pivots.count - 1 - step : step;
         scalar *x = first + i * down;
         scalar *y = first + (pivots.rows[i] - pivots.base) * down;
-        for (int c = 0; c < width; c++) {
-            const scalar kept = x[c * across];
-            x[c * across] = y[c * across];
-            y[c * across] = kept;
-        }
+        for (int c = 0; c < width; c++)
+            swap_entries(x + c * across, y + c * across);
         for (int c = 0; c < width && is_cold; c++)
             __builtin_prefetch(y + (width + c) * across, 1, 2);
     }
@@ -101,14 +99,19 @@ void TYPED(swap_rows)(const matrix *a, pivot_list pivots, bool backward) {
 // T(0:j,j) = -tau(j) T(0:j,0:j) V(:,0:j)^T V(:,j), after Schreiber and Van Loan.
 void TYPED(finish_reflectors)(const matrix *t) {
     scalar *data = (scalar *)t->data;
-    for (int64_t j = 1; j < t->cols; j++) {
-        scalar *restrict column = data + j * t->ld;
-        for (int64_t l = 0; l < j; l++) {
-            const scalar *restrict earlier = data + l * t->ld;
-            const scalar weight = -column[j] * earlier[j];
-            for (int64_t i = 0; i < l; i++)
-                column[i] += weight * earlier[i];
-            column[l] = weight * earlier[l];
+    const int64_t ld = t->ld;
+    UNROLL
+    for (int j = 1; j < NARROW; j++) {
+        if (j >= t->cols)
+            break;
+        scalar *column = data + j * ld;
+        UNROLL
+        for (int i = 0; i < j; i++) {
+            scalar sum = 0;
+            UNROLL
+            for (int l = i; l < j; l++)
+                sum += data[i + l * ld] * column[l];
+            column[i] = -column[j] * sum;
         }
     }
 }

@@ -15,6 +15,11 @@ typedef double coefficient;
 // The entries of a matrix that take part. A triangle includes the diagonal.
 typedef enum { PART_ALL, PART_LOWER, PART_UPPER } matrix_part;
 
+// The indices first, ..., first + count - 1.
+typedef struct {
+    int64_t first, count;
+} range;
+
 // A view of a column-major array, or of its transpose.
 typedef struct {
     char *data;
@@ -38,7 +43,8 @@ typedef struct {
 } operand;
 
 // C = alpha A B^T + beta C. Both factors have their depth along the columns, so one packed copy of
-// a block serves on either side. If `part` is a triangle, A and B are the same block.
+// a block serves on either side. If `part` is a triangle, A and B are the same block,
+// except for kernels that pack.
 typedef struct {
     operand a, b;
     matrix c;
@@ -87,6 +93,8 @@ struct kernel_table {
 
     size_t (*slab_bytes)(int64_t rows, int64_t depth);
     void (*pack)(const operand *block);
+    // The same for some rows and columns of a symmetric matrix, from its lower triangle.
+    void (*pack_symmetric)(const matrix *lower, range rows, range cols, packing to);
 
     void (*multiply)(const product *p);
     // The same for a thin, unpacked product. It sums in another order.
@@ -106,9 +114,9 @@ struct kernel_table {
     // These two factor a narrow panel, which is not wider than it is high, in LAPACK's layout.
     // P A = L U, for an A that is not transposed.
     void (*eliminate)(const matrix *a, pivot_list pivots);
-    // A = Q R. `t` gets the taus on its diagonal, and V^T V below it.
+    // A = Q R. `t` gets the taus on its diagonal, and V^T V above it.
     void (*reflect)(const matrix *a, const matrix *t);
-    // Given those, puts the T of Q = I - V T V^T in the upper triangle.
+    // Given those, puts the T of Q = I - V T V^T in their place. It is narrow too.
     void (*finish_reflectors)(const matrix *t);
     void (*swap_rows)(const matrix *a, pivot_list pivots, bool backward);
 

@@ -20,11 +20,6 @@ static inline int64_t round_up(int64_t a, int64_t multiple) {
     return ceil_div(a, multiple) * multiple;
 }
 
-// The indices first, ..., first + count - 1.
-typedef struct {
-    int64_t first, count;
-} range;
-
 static inline range whole(int64_t count) {
     return (range){0, count};
 }

@@ -5,6 +5,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 typedef double scalar;
 
@@ -15,6 +16,15 @@ typedef double scalar;
 
 static inline scalar square_root(scalar x) {
     return sqrt(x);
+}
+
+// As bytes, which go through the integer registers: some CPUs store those twice as fast.
+static inline void swap_entries(scalar *x, scalar *y) {
+    char kept[2][sizeof(scalar)];
+    memcpy(kept[0], x, sizeof *x);
+    memcpy(kept[1], y, sizeof *y);
+    memcpy(x, kept[1], sizeof *x);
+    memcpy(y, kept[0], sizeof *y);
 }
 
 // Whether multiplying by 1/x can stand for dividing by x. It cannot where 1/x overflows or is

@@ -30,12 +30,12 @@ static inline householder householder_for(scalar alpha, scalar squares_of_x) {
     return (householder){beta, (beta - alpha) / beta, alpha - beta};
 }
 
-// Given v^T A(j+1:,l) for reflector j and each column l: completes row j of `t` and of R, and turns
-// each later sum into the weight of v in that column.
+// Given v^T A(j+1:,l) for reflector j and each column l: completes column j of `t` and row j of R,
+// and turns each later sum into the weight of v in that column.
 static inline void take_sums(const matrix *a, const matrix *t, int64_t j, scalar tau,
                              scalar *sums) {
     for (int64_t l = 0; l < j; l++)
-        *entry_at(t, j, l) = sums[l] + *entry_at(a, j, l);
+        *entry_at(t, l, j) = sums[l] + *entry_at(a, j, l);
     *entry_at(t, j, j) = tau;
     for (int64_t l = j + 1; l < a->cols; l++) {
         sums[l] = tau * (sums[l] + *entry_at(a, j, l));

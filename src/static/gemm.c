@@ -9,6 +9,7 @@
 typedef struct {
     pipeline base;
     const product *whole;
+    const matrix *symmetric; // the view of the factor that is, by its lower triangle; or NULL
     axis rows, cols, depth;
     int64_t grid_rows, grid_cols;
     int64_t band, ring; // tile columns of a band; rounds of B that are kept
@@ -33,6 +34,15 @@ static operand b_tile(const gemm_pipeline *p, gemm_round r, int64_t j) {
                      slab_at(&p->b_slabs, r.number % p->ring * p->band + j)};
 }
 
+static void pack_tile(const gemm_pipeline *p, const matrix *factor, const operand *tile, range rows,
+                      int64_t slice) {
+    if (factor == p->symmetric)
+        factor->kernels->pack_symmetric(factor, rows, indices_of(&p->depth, single(slice)),
+                                        tile->packed);
+    else
+        tile_pack(tile);
+}
+
 static bool pack_b(const gemm_pipeline *p, worker *w, gemm_round r) {
     for (int64_t j = w->index; j < p->band; j += w->count) {
         // The round that last used this slab is over.
@@ -40,7 +50,7 @@ static bool pack_b(const gemm_pipeline *p, worker *w, gemm_round r) {
             if (!await(w, c_updated(p, i, j), r.number - p->ring + 1))
                 return false;
         operand b = b_tile(p, r, j);
-        tile_pack(&b);
+        pack_tile(p, &p->whole->b.view, &b, indices_of(&p->cols, single(r.first_col + j)), r.slice);
         post(w, b_packed(j));
     }
     return true;
@@ -55,7 +65,7 @@ static bool update_c(const gemm_pipeline *p, worker *w, gemm_round r) {
     for (int64_t i = own.first; i < own.first + own.count; i++) {
         update.a = (operand){tile_view(p->whole->a.view, &p->rows, i, &p->depth, r.slice),
                              slab_at(&p->a_slabs, w->index)};
-        tile_pack(&update.a);
+        pack_tile(p, &p->whole->a.view, &update.a, indices_of(&p->rows, single(i)), r.slice);
         for (int64_t j = w->index % p->grid_cols; j < p->band; j += p->grid_cols) {
             if (p->b_slabs.memory && !await(w, b_packed(j), r.number + 1))
                 return false;
@@ -71,6 +81,8 @@ static bool update_c(const gemm_pipeline *p, worker *w, gemm_round r) {
 static int64_t run(const pipeline *base, worker *w) {
     const gemm_pipeline *p = (const gemm_pipeline *)base;
     gemm_round r = {0};
+    if (p->symmetric && !p->a_slabs.memory)
+        return 0;
     for (r.first_col = 0; r.first_col < p->cols.tiles; r.first_col += p->band)
         for (r.slice = 0; r.slice < p->depth.tiles; r.slice++, r.number++)
             if ((p->b_slabs.memory && !pack_b(p, w, r)) || !update_c(p, w, r))
@@ -162,9 +174,10 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     const int64_t depth = largest_tile(&p->depth);
     p->ring = min64(p->grid_rows > 1 ? 2 : 1, p->cols.tiles / p->band * p->depth.tiles);
     p->a_slabs = p->b_slabs = (slab_pool){0};
-    if (packs && (request.tile_size || packing_a_pays(p->whole)))
+    const bool packs_both = request.tile_size || p->symmetric;
+    if (packs && (packs_both || packing_a_pays(p->whole)))
         p->a_slabs = take_slabs(memory, kernels, base->workers, largest_tile(&p->rows), depth);
-    if (packs && (request.tile_size || packing_b_pays(p)))
+    if (packs && (packs_both || packing_b_pays(p)))
         p->b_slabs = take_slabs(memory, kernels, p->ring * p->band, largest_tile(&p->cols), depth);
     base->flags = c_updated(p, p->rows.tiles, 0);
 }
@@ -173,4 +186,12 @@ void static_gemm(executor *e, const product *whole) {
     gemm_pipeline p = {{.plan = plan, .run = run, .operand_bytes = operand_bytes_of(whole)},
                        .whole = whole};
     e->execute(e, &p.base);
+}
+
+bool symm_packed(executor *e, const product *whole, const matrix *symmetric) {
+    gemm_pipeline p = {{.plan = plan, .run = run, .operand_bytes = operand_bytes_of(whole)},
+                       whole,
+                       .symmetric = symmetric};
+    e->execute(e, &p.base);
+    return p.a_slabs.memory != NULL;
 }

@@ -3,7 +3,6 @@
 // look-ahead. Each panel is packed once, into a ring.
 #include "static/lu_panel.h"
 #include "static/routines.h"
-#include <stdlib.h>
 
 enum { RING = 3 };
 
@@ -97,27 +96,39 @@ static double lu_work(const matrix *a) {
 // The width cuts the sums, so it cannot follow the thread count.
 static int64_t automatic_width(const matrix *a) {
     const int64_t n = a->cols;
-    if (getenv("NB"))
-        return atoi(getenv("NB"));
-    const int64_t width = n <= 300 ? 24 : n <= 1000 ? 48 : n <= 2500 ? 96 : n <= 5000 ? 144 : 240;
+    const int64_t width = n <= 400    ? 24
+                          : n <= 650  ? 48
+                          : n <= 1200 ? 72
+                          : n <= 2500 ? 96
+                          : n <= 5000 ? 144
+                                      : 240;
     return a->kernels->panel_rows > 0 ? width : 2 * width;
 }
 
-// A crew should have a few columns, or it would idle while the others factor theirs. Kernels that
-// round by shape cannot share out rows.
+// A crew should have a few columns, or it would idle while the others factor theirs. But its
+// members pass rows between their caches, so each needs many; and kernels that round by shape
+// cannot share out rows at all.
+static void form_crews(lu_pipeline *p, plan_request request) {
+    enum { LEAST_COLUMNS = 3, LEAST_ROWS = 480 };
+    const int workers = workers_for(request, lu_work(&p->a) / 2, INT64_MAX);
+    const int64_t largest = p->a.kernels->rounds_by_shape
+                                ? 1
+                                : p->a.rows / (request.tile_size ? request.tile_size : LEAST_ROWS);
+    int size = 1;
+    while (size < min64(largest, workers) &&
+           (workers % size != 0 || LEAST_COLUMNS * (int64_t)(workers / size) > p->cols.tiles))
+        size++;
+    p->crews = (int)min64(workers / size, p->cols.tiles);
+    p->base.workers = p->crews * size;
+}
+
 static void plan(pipeline *base, plan_request request, arena *memory) {
     lu_pipeline *p = (lu_pipeline *)base;
     const kernel_table *kernels = p->a.kernels;
     p->cols =
         uniform_axis(p->a.cols, request.tile_size ? request.tile_size : automatic_width(&p->a));
     p->panels = ceil_div(p->pivots.count, p->cols.unit);
-    base->workers = workers_for(
-        request, lu_work(&p->a) / 2,
-        p->cols.tiles * (kernels->rounds_by_shape ? 1 : ceil_div(p->a.rows, 2 * p->cols.unit)));
-    p->crews = base->workers;
-    while (!kernels->rounds_by_shape && p->crews > 1 &&
-           (base->workers % p->crews != 0 || 3 * (int64_t)p->crews > p->cols.tiles))
-        p->crews--;
+    form_crews(p, request);
     base->flags = factored(p, p->panels);
 
     const int64_t slots = request.lean ? 0 : min64(RING, min64(p->panels, p->cols.tiles - 1));

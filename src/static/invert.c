@@ -1,5 +1,5 @@
-// L^-1 and L^T L in place, by halves. The inverse is Du Croz and Higham's method 1B, which keeps
-// L W - I small.
+// L^-1 and L^T L in place. A triangle is halved if that makes products to emulate, or if it cannot
+// be packed. The inverse is Du Croz and Higham's method 1B, which keeps L W - I small.
 #include "static/routines.h"
 #include "static/tiling.h"
 
@@ -25,8 +25,13 @@ static void square_by_halves(executor *e, quadrants l, inversion what) {
 }
 
 void static_invert(executor *e, const matrix *l, inversion what) {
-    const int64_t largest = e->tile_size ? e->tile_size : l->kernels->depth / 4;
-    if (l->rows <= max64(largest, e->tile_size ? 1 : 80) && l->kernels->invert(l, what))
+    enum { SMALL_ORDER = 80 };
+    const int64_t untiled = l->kernels->panel_rows > 0 ? SMALL_ORDER : l->kernels->depth / 4;
+    if (l->rows <= (e->tile_size ? e->tile_size : untiled) && l->kernels->invert(l, what))
+        return;
+    const int64_t half = l->rows / 2;
+    if ((half > SMALL_ORDER * 3 / 4 || e->tile_size) &&
+        !emulation_pays(e, l->kernels, half, half, half, USUAL_MODULI) && invert_packed(e, l, what))
         return;
     const quadrants halves = quadrants_of(*l, first_half(l->rows));
     if (what.inverts)

@@ -16,11 +16,6 @@ range share_of_crew(const crew *c, const kernel_table *kernels, int64_t extent) 
     return c->member < shares.tiles ? indices_of(&shares, single(c->member)) : whole(0);
 }
 
-lu_panel panel_in_place(const matrix *a, pivot_list pivots) {
-    const quadrants l = quadrants_of(*a, pivots.count);
-    return (lu_panel){in_place(l.a11), in_place(l.a21), pivots};
-}
-
 static void swap_own_columns(const crew *c, const matrix *a, pivot_list pivots) {
     const matrix own = cols_of_view(*a, share_of_crew(c, a->kernels, a->cols));
     if (own.cols > 0)

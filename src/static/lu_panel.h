@@ -22,7 +22,10 @@ typedef struct {
     pivot_list pivots;
 } lu_panel;
 
-lu_panel panel_in_place(const matrix *a, pivot_list pivots);
+static inline lu_panel panel_in_place(const matrix *a, pivot_list pivots) {
+    const quadrants l = quadrants_of(*a, pivots.count);
+    return (lu_panel){in_place(l.a11), in_place(l.a21), pivots};
+}
 
 // C1 = L11^-1 (P C)1 and C2 = (P C)2 - L21 C1. C1^T is packed into `u`, if that has a slab.
 void apply_panel(crew *c, const lu_panel *panel, const matrix *columns, packing u);

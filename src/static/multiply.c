@@ -11,7 +11,7 @@ static void multiply_oriented(executor *e, const product *p) {
     else if (p->part == PART_ALL)
         static_gemm(e, p);
     else
-        static_syrk(e, p);
+        static_syrk(e, p, 1);
 }
 
 // A thin C is turned so that its columns are few.

@@ -114,15 +114,17 @@ static double work_of_applying(const ormqr_pipeline *p) {
            (double)p->problem->taus.rows;
 }
 
-// Building T for a block costs as much as applying it to a quarter as many columns.
+// Building T for a block costs as much as applying it to a quarter as many columns. The columns of
+// a transposed C are short runs in memory, which deeper products make up for.
 static void plan(pipeline *base, plan_request request, arena *memory) {
     ormqr_pipeline *p = (ormqr_pipeline *)base;
     const matrix *a = &p->problem->a;
     const kernel_table *kernels = a->kernels;
-    const int64_t width = request.tile_size ? min64(request.tile_size, kernels->depth)
-                          : p->c.cols < 16  ? NARROW
-                                            : automatic_block_width(kernels, p->c.cols);
-    const int workers = workers_for(request, work_of_applying(p), INT64_MAX);
+    const int64_t width =
+        request.tile_size ? min64(request.tile_size, kernels->depth)
+        : p->c.cols < 16  ? NARROW
+                          : automatic_block_width(kernels, p->c.cols * (p->c.transposed ? 3 : 1));
+    const int workers = workers_for(request, work_of_applying(p) / 4, INT64_MAX);
     const bool thin = !p->forms && p->c.cols <= THIN_WIDTH;
     if (p->forms || request.tile_size || kernels->rounds_by_shape)
         p->cols = uniform_axis(p->c.cols, thin ? THIN_WIDTH : width);
@@ -143,7 +145,7 @@ static void start(executor *e, ormqr_pipeline p) {
     p.base = (pipeline){.plan = plan,
                         .run = run,
                         .operand_bytes = bytes_of(&p.problem->a) + (p.forms ? 0 : bytes_of(&p.c))};
-    if (is_small(e, work_of_applying(&p), max64(p.c.rows, p.c.cols)))
+    if (is_small(e, work_of_applying(&p) / 2, max64(p.c.rows, p.c.cols)))
         run_on_stack(p);
     else
         e->execute(e, &p.base);

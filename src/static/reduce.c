@@ -5,7 +5,6 @@
 // A part is taken from the bottom up, in windows that fit the cache. Each leaves its triangle at
 // its top, which is the bottom of the next window; so nothing is moved.
 #include "static/reflectors.h"
-#include <stdlib.h>
 
 enum { MOST_PARTS = 64 };
 
@@ -99,9 +98,8 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
 // A window repeats the work on its triangle, so it is several times as high.
 void static_reduce(executor *e, const qr_problem *problem) {
     const matrix *a = &problem->a;
-    const int64_t window = getenv("WN")   ? atoi(getenv("WN"))
-                           : e->tile_size ? 2 * max64(e->tile_size, a->cols) + NARROW
-                                          : max64(10 * a->cols, 1024);
+    const int64_t window =
+        e->tile_size ? 2 * max64(e->tile_size, a->cols) + NARROW : max64(10 * a->cols, 1024);
     int64_t parts = 1;
     while (parts < MOST_PARTS && a->rows / (2 * parts) >= window + a->cols)
         parts *= 2;

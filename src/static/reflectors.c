@@ -1,5 +1,4 @@
 #include "static/reflectors.h"
-#include <stdlib.h>
 
 // ---- Workspace ----
 
@@ -29,17 +28,19 @@ reflector_room take_reflector_room(arena *memory, const kernel_table *kernels,
 }
 
 reflector_room room_on_stack(stack_room *stack, const matrix *a) {
-    enum { CHUNK = 64, TURNED_ROWS = 320 };
-    const int64_t width = getenv("SB") ? atoi(getenv("SB")) : a->cols <= 40 ? NARROW : 24;
-    return take_reflector_room(&(arena){stack->bytes, 0}, a->kernels,
-                               (room_request){a->rows, width, CHUNK, 1, 1, false,
-                                              a->transposed && a->rows <= TURNED_ROWS - 16});
+    enum { WIDTH = 2 * NARROW, CHUNK = 64, TURNED_ROWS = 320 };
+    const room_request wanted = {
+        a->rows, WIDTH, CHUNK, 1, 1, false, a->transposed && a->rows <= TURNED_ROWS};
+    return take_reflector_room(&(arena){stack->bytes, 0}, a->kernels, wanted);
 }
 
 int64_t automatic_block_width(const kernel_table *kernels, int64_t cols) {
-    if (getenv("NB"))
-        return atoi(getenv("NB"));
-    const int64_t width = cols <= 400 ? 24 : cols <= 1500 ? 48 : cols <= 5000 ? 96 : 144;
+    const int64_t width = cols <= 180    ? 16
+                          : cols <= 450  ? 24
+                          : cols <= 1500 ? 48
+                          : cols <= 3500 ? 64
+                          : cols <= 6000 ? 96
+                                         : 144;
     return kernels->panel_rows > 0 ? width : 2 * width;
 }
 
@@ -71,7 +72,7 @@ reflectors reflectors_at(const reflector_room *room, const matrix *a, int64_t co
 static void project(reflection how, const reflectors *q, const matrix *beside_top,
                     const matrix *below, const matrix *w) {
     const int64_t slice = how.thin ? INT32_MAX : w->kernels->depth;
-    const bool packs_c = below->transposed && q->bottom.packed.slab;
+    const bool packs_c = below->transposed && q->bottom.packed.slab && !how.thin;
     tile_multiply(&(product){in_place(transpose(q->top)), in_place(transpose(*beside_top)), *w, 1,
                              .part = PART_ALL},
                   how.thin);
@@ -146,13 +147,25 @@ static void factor_narrow(const reflectors *q) {
         kernels->copy(&q->panel, PART_ALL, &turned);
 }
 
-// With `keeps`, it leaves V^T V below the diagonal of T, and the top written out.
-static void factor_by_halves(reflection how, const reflectors *q, bool keeps) {
+// T12 = -T11 (V1^T V2) T22, where T12 holds that product.
+static void join_halves(quadrants t) {
+    const kernel_table *kernels = t.a12.kernels;
+    kernels->multiply_triangle(
+        &(triangular_system){in_place(t.a11), in_place(transpose(t.a12)), -1, PART_UPPER, false});
+    kernels->multiply_triangle(
+        &(triangular_system){in_place(transpose(t.a22)), in_place(t.a12), 1, PART_LOWER, false});
+}
+
+// With `completes`, it also builds T and writes out the top.
+static void factor_by_halves(reflection how, const reflectors *q, bool completes) {
+    const kernel_table *kernels = q->t.kernels;
     const int64_t n = q->panel.cols;
     if (n <= NARROW) {
         factor_narrow(q);
-        if (keeps)
+        if (completes) {
             write_out_top(q);
+            kernels->finish_reflectors(&q->t);
+        }
         return;
     }
     const range first = whole(first_half(n));
@@ -161,35 +174,47 @@ static void factor_by_halves(reflection how, const reflectors *q, bool keeps) {
     const reflectors right = some_of(q, second);
     const matrix rest = cols_of_view(q->panel, second);
     factor_by_halves(how, &left, true);
-    rest.kernels->finish_reflectors(&left.t);
     apply_reflectors(how, &left, &rest);
-    factor_by_halves(how, &right, keeps);
-    if (keeps) {
-        const matrix above = submatrix(q->top, first, second);
-        const matrix beside = rows_of_view(left.top, between(first.count, left.top.rows));
-        const matrix products = submatrix(q->t, second, first);
-        rest.kernels->fill(&above, PART_ALL, 0, 0);
-        project(how, &right, &beside, &left.bottom.view, &products);
+    factor_by_halves(how, &right, completes);
+    if (completes) {
+        const quadrants t = quadrants_of(q->t, first.count);
+        const matrix top = cols_of_view(q->top, second);
+        const matrix zeros = rows_of_view(top, first);
+        kernels->fill(&zeros, PART_ALL, 0, 0);
+        project(how, &left, &top, &right.bottom.view, &t.a12);
+        join_halves(t);
     }
 }
 
 void factor_reflectors(const reflector_room *room, int worker_index, const reflectors *q,
                        bool is_last) {
     factor_by_halves((reflection){room, worker_index, true, false}, q, !is_last);
-    if (!is_last)
-        q->t.kernels->finish_reflectors(&q->t);
 }
 
+// From the taus on its diagonal, and V^T V above.
+static void build_t(const matrix *t) {
+    if (t->rows <= NARROW) {
+        t->kernels->finish_reflectors(t);
+        return;
+    }
+    const quadrants halves = quadrants_of(*t, first_half(t->rows));
+    build_t(&halves.a11);
+    build_t(&halves.a22);
+    join_halves(halves);
+}
+
+// A narrow V^T V is taken whole, which is faster than its triangle.
 void read_reflectors(const reflectors *q, const matrix *taus) {
     const operand top = in_place(transpose(q->top));
     const operand bottom = in_place(q->bottom_transposed.view);
     const matrix diagonal = diagonal_of(q->t);
+    const matrix_part part = q->t.rows > 2 * (int64_t)NARROW ? PART_UPPER : PART_ALL;
     write_out_top(q);
-    tile_multiply(&(product){top, top, q->t, 1, .part = PART_LOWER}, false);
+    tile_multiply(&(product){top, top, q->t, 1, .part = part}, false);
     if (bottom.view.cols > 0)
-        tile_multiply(&(product){bottom, bottom, q->t, 1, 1, .part = PART_LOWER}, false);
+        tile_multiply(&(product){bottom, bottom, q->t, 1, 1, .part = part}, false);
     q->t.kernels->copy(&diagonal, PART_ALL, taus);
-    q->t.kernels->finish_reflectors(&q->t);
+    build_t(&q->t);
 }
 
 // Q [I; 0] = [I; 0] - V S, where S = T V1^T is upper.

@@ -32,7 +32,7 @@ reflector_room take_reflector_room(arena *memory, const kernel_table *kernels, r
 
 // The room of a small or lean call.
 typedef struct {
-    _Alignas(64) char bytes[40 << 10];
+    _Alignas(64) char bytes[32 << 10];
 } stack_room;
 
 reflector_room room_on_stack(stack_room *stack, const matrix *a);

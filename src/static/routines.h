@@ -28,19 +28,31 @@ void static_trsm(executor *e, const triangular_system *s);
 // C = alpha A B^T + beta C, unpacked: chooses among the three below.
 void static_multiply(executor *e, const product *p);
 
-void static_gemm(executor *e, const product *whole);    // all of C
-void static_syrk(executor *e, const product *whole);    // a triangle
+void static_gemm(executor *e, const product *whole);              // all of C
+void static_syrk(executor *e, const product *whole, int factors); // a triangle
 void static_split_k(executor *e, const product *whole); // either, if `split_k_parts` is above 1
+
+// static_gemm where `symmetric` is the view of A or of B, and is read only in its lower triangle.
+// False, with nothing written, if the factors cannot be packed.
+bool symm_packed(executor *e, const product *whole, const matrix *symmetric);
 
 int64_t split_k_parts(const product *p, int64_t tile_size);
 
 // The routines below need no emulated_ twin: where they are large, they are made of those above.
+
+// C = alpha A B^T + beta C, for an A that is given by its lower triangle.
+void static_symm(executor *e, const product *p);
+
+// C = alpha (A B^T + B A^T) + beta C, in the lower triangle.
+void static_syr2k(executor *e, const product *p);
 
 // X = alpha X T^T, unpacked.
 void static_trmm(executor *e, const triangular_system *s);
 
 // The diagonal has no zero.
 void static_invert(executor *e, const matrix *l, inversion what);
+// Its pipeline. False, with nothing written, if the kernels or the workspace allow no packing.
+bool invert_packed(executor *e, const matrix *l, inversion what);
 
 // P A = L U, for an A that is not transposed. A zero pivot is left in U.
 void static_getrf(executor *e, const matrix *a, pivot_list pivots);

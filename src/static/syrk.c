@@ -1,5 +1,6 @@
 // C = alpha A A^T + beta C in a triangle, with its tiles dealt cyclically down the
 // columns. Each slice of A is packed once, into one half of a ring, and serves as both factors.
+// With two factors, it is alpha (A B^T + B A^T), and both are packed.
 #include "static/routines.h"
 #include "static/tiling.h"
 
@@ -7,6 +8,7 @@ typedef struct {
     pipeline base;
     const product *whole;
     axis tiles, depth;
+    int factors;
     int64_t ring; // slices of A that are kept
     slab_pool slabs;
 } syrk_pipeline;
@@ -21,9 +23,10 @@ static int64_t c_updated(const syrk_pipeline *p, int64_t i, int64_t j) {
     return p->tiles.tiles + max64(i, j) * (max64(i, j) + 1) / 2 + min64(i, j);
 }
 
-static operand a_tile(const syrk_pipeline *p, int64_t i, int64_t l) {
-    return (operand){tile_view(p->whole->a.view, &p->tiles, i, &p->depth, l),
-                     slab_at(&p->slabs, l % p->ring * p->tiles.tiles + i)};
+static operand factor_tile(const syrk_pipeline *p, int factor, int64_t i, int64_t l) {
+    return (operand){
+        tile_view((factor == 0 ? p->whole->a : p->whole->b).view, &p->tiles, i, &p->depth, l),
+        slab_at(&p->slabs, (l % p->ring * p->factors + factor) * p->tiles.tiles + i)};
 }
 
 static bool pack_a(const syrk_pipeline *p, worker *w, int64_t l) {
@@ -32,31 +35,41 @@ static bool pack_a(const syrk_pipeline *p, worker *w, int64_t l) {
         for (int64_t j = 0; j < p->tiles.tiles && l >= p->ring; j++)
             if (!await(w, c_updated(p, i, j), l - p->ring + 1))
                 return false;
-        operand a = a_tile(p, i, l);
-        tile_pack(&a);
+        for (int factor = 0; factor < p->factors; factor++) {
+            const operand tile = factor_tile(p, factor, i, l);
+            tile_pack(&tile);
+        }
         post(w, a_packed(i));
     }
     return true;
 }
 
 // C(i,j) += alpha A(i,l) A(j,l)^T
+static void update_tile(const syrk_pipeline *p, int64_t i, int64_t j, int64_t l) {
+    product update = *p->whole;
+    update.c = tile_view(p->whole->c, &p->tiles, i, &p->tiles, j);
+    update.part = i == j ? p->whole->part : PART_ALL;
+    for (int factor = 0; factor < p->factors; factor++) {
+        const int other = p->factors - 1 - factor;
+        const int64_t next = other > 0 ? i : i + 1;
+        update.beta = l == 0 && factor == 0 ? p->whole->beta : 1;
+        update.a = factor_tile(p, factor, i, l);
+        update.b = factor_tile(p, other, j, l);
+        update.next_a = next < p->tiles.tiles ? factor_tile(p, other, next, l).packed.slab : NULL;
+        update.next_b = factor_tile(p, factor, j, l).packed.slab;
+        tile_multiply(&update, false);
+    }
+}
+
 static bool update_c(const syrk_pipeline *p, worker *w, int64_t l) {
     const int64_t tiles = p->tiles.tiles;
-    product update = *p->whole;
-    update.beta = l == 0 ? p->whole->beta : 1;
     int64_t dealt = 0;
     for (int64_t j = 0; j < tiles; j++) {
         const range own = deal_run(w, &dealt, rows_in_part(p->whole->part, tiles, single(j)));
         for (int64_t i = own.first; i < own.first + own.count; i++) {
             if (p->slabs.memory && !(await(w, a_packed(i), l + 1) && await(w, a_packed(j), l + 1)))
                 return false;
-            update.a = a_tile(p, i, l);
-            update.b = a_tile(p, j, l);
-            update.c = tile_view(p->whole->c, &p->tiles, i, &p->tiles, j);
-            update.part = i == j ? p->whole->part : PART_ALL;
-            update.next_a = i + 1 < tiles ? a_tile(p, i + 1, l).packed.slab : NULL;
-            update.next_b = update.b.packed.slab;
-            tile_multiply(&update, false);
+            update_tile(p, i, j, l);
             post(w, c_updated(p, i, j));
         }
     }
@@ -85,7 +98,7 @@ static axis automatic_tiles(const matrix *c, int64_t depth, int workers) {
 static void plan(pipeline *base, plan_request request, arena *memory) {
     syrk_pipeline *p = (syrk_pipeline *)base;
     const matrix *a = &p->whole->a.view;
-    const double work = work_of(p->whole);
+    const double work = p->factors * work_of(p->whole);
     if (request.tile_size) {
         p->tiles = uniform_axis(a->rows, request.tile_size);
         p->depth = uniform_axis(a->cols, min64(request.tile_size, a->kernels->depth));
@@ -98,12 +111,13 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     base->workers = workers_for(request, work, base->flags - p->tiles.tiles);
     p->ring = min64(base->workers > 1 ? 2 : 1, p->depth.tiles);
     p->slabs = request.lean ? (slab_pool){0}
-                            : take_slabs(memory, a->kernels, p->ring * p->tiles.tiles,
+                            : take_slabs(memory, a->kernels, p->ring * p->factors * p->tiles.tiles,
                                          largest_tile(&p->tiles), largest_tile(&p->depth));
 }
 
-void static_syrk(executor *e, const product *whole) {
-    syrk_pipeline p = {{.plan = plan, .run = run, .operand_bytes = operand_bytes_of(whole)},
-                       .whole = whole};
+void static_syrk(executor *e, const product *whole, int factors) {
+    const double bytes = factors * bytes_of(&whole->a.view) + bytes_of(&whole->c);
+    syrk_pipeline p = {
+        {.plan = plan, .run = run, .operand_bytes = bytes}, whole, .factors = factors};
     e->execute(e, &p.base);
 }

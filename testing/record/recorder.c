@@ -18,7 +18,7 @@ static void note_flops(double flops) {
 static void note_view(event_kind kind, const matrix *view) {
     const matrix stored = view->transposed ? transpose(*view) : *view;
     const size_t size = (size_t)view->kernels->element_size;
-    if (is_empty(view))
+    if (is_empty(view) || !view->data) // without data, it only gives the size of a packed block
         return;
     note((event){.kind = kind,
                  .memory = {(uintptr_t)stored.data, (size_t)stored.rows * size,
@@ -65,6 +65,10 @@ static double entries(const matrix *a) {
 static void pack(const operand *block) {
     note_view(READ_MEMORY, &block->view);
     note_packed(WRITE_MEMORY, block);
+}
+
+static void pack_symmetric(const matrix *lower, range rows, range cols, packing to) {
+    pack(&(operand){submatrix(*lower, rows, cols), to});
 }
 
 static void multiply(const product *p) {
@@ -208,6 +212,7 @@ void recorder_start(recorder *r, const kernel_table *model, plan_request request
                     .request = request,
                     .next_address = UINT64_C(1) << 60U};
     r->kernels.pack = pack;
+    r->kernels.pack_symmetric = pack_symmetric;
     r->kernels.multiply = r->kernels.multiply_thin = multiply;
     r->kernels.solve = r->kernels.solve_thin = solve;
     r->kernels.factor = factor;

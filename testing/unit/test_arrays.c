@@ -104,6 +104,8 @@ static const signature signatures[] = {
     {"dpotrf", .uplo = 1, .n = 2, .arrays = {3}},
     {"dpotrs", .uplo = 1, .n = 2, .nrhs = 3, .arrays = {4, 6}},
     {"dposv", .uplo = 1, .n = 2, .nrhs = 3, .arrays = {4, 6}},
+    {"dsymm", .side = 1, .uplo = 2, .m = 3, .n = 4, .arrays = {6, 8, 11}},
+    {"dsyr2k", .uplo = 1, .trans = 2, .n = 3, .k = 4, .arrays = {6, 8, 11}},
     {"dtrmm", .side = 1, .uplo = 2, .transa = 3, .diag = 4, .m = 5, .n = 6, .arrays = {8, 10}},
     {"dtrtri", .uplo = 1, .diag = 2, .n = 3, .arrays = {4}},
     {"dlauum", .uplo = 1, .n = 2, .arrays = {3}},

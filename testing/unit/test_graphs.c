@@ -19,6 +19,7 @@ typedef enum {
     SYRK,
     TRSM,
     TRMM,
+    INVERT,
     GETRF,
     GEQRF,
     REDUCE,
@@ -84,6 +85,9 @@ static void record(recorder *r, recorded_call c) {
     if (c.algorithm == POTRF) {
         const matrix a = recorded_matrix(r, c.n, c.n, first);
         assert_int_equal(static_potrf(&r->base, &a), 0);
+    } else if (c.algorithm == INVERT) {
+        const matrix a = recorded_matrix(r, c.n, c.n, first);
+        invert_packed(&r->base, &a, (inversion){second, !second || c.flags & 4U, false});
     } else if (c.algorithm >= EMULATED_GEMM) {
         record_emulated(r, c);
     } else if (c.algorithm >= GETRF) {
@@ -99,7 +103,10 @@ static void record(recorder *r, recorded_call c) {
         p.a = c.algorithm == SYRK ? p.b : in_place(recorded_matrix(r, c.m, c.k, second));
         p.c = recorded_matrix(r, p.a.view.rows, c.n, false);
         p.part = c.algorithm == SYRK ? part : PART_ALL;
-        static_multiply(&r->base, &p);
+        if (c.algorithm == SYRK && second)
+            static_syrk(&r->base, &p, 2);
+        else
+            static_multiply(&r->base, &p);
     }
 }
 

@@ -95,11 +95,10 @@ void KERNEL(eliminate)(const matrix *a, pivot_list pivots) {
         const int64_t row = pivot_row(&p);
         const scalar pivot = p.a[row + j * p.ld];
         pivots.rows[j] = pivots.base + row;
-        for (scalar *column = p.a; column < p.a + n * p.ld; column += p.ld) {
-            const scalar kept = column[j];
-            column[j] = column[row];
-            column[row] = kept;
-        }
+        UNROLL
+        for (int l = 0; l < NARROW; l++)
+            if (l < n)
+                swap_entries(p.a + j + l * p.ld, p.a + row + l * p.ld);
         const bool is_usual = pivot != 0 && has_safe_reciprocal(pivot);
         p.reciprocal = vec_splat(__builtin_expect(is_usual, true) ? 1 / pivot : 1);
         if (!is_usual)

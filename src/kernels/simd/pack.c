@@ -58,3 +58,54 @@ void KERNEL(pack)(const operand *block) {
         pack_block(block, false);
     }
 }
+
+// The columns `cols` of one panel, whose first column is `panel`.
+INLINE void pack_run(const matrix *a, range rows, range cols, scalar *panel) {
+    for (int64_t l = 0; l < cols.count; l += LANES) {
+        const range square_cols = {cols.first + l, min64(LANES, cols.count - l)};
+        vec x[LANES];
+        load_square(x, square_at(a, rows, square_cols, PART_ALL));
+        store_packed(panel + l * LANES, x, square_cols.count);
+    }
+}
+
+// The same where the diagonal crosses.
+INLINE void pack_crossed(const matrix *lower, range rows, range cols, scalar *panel) {
+    vec below[LANES];
+    vec above[LANES];
+    load_square(below, square_at(lower, rows, rows, PART_LOWER));
+    UNROLL
+    for (int l = 0; l < LANES; l++)
+        above[l] = below[l];
+    vec_transpose(above);
+    UNROLL
+    for (int l = 0; l < LANES; l++)
+        if (rows.first + l >= cols.first && rows.first + l < end_of(cols))
+            vec_store(panel + (rows.first + l - cols.first) * LANES,
+                      vec_select(lanes_between(l, LANES), below[l], above[l]));
+}
+
+static void pack_beside(const matrix *a, range rows, range cols, int64_t first_col, packing to) {
+    to.first_col += cols.first - first_col;
+    if (cols.count > 0)
+        KERNEL(pack)(&(operand){submatrix(*a, rows, cols), to});
+}
+
+// The columns that the diagonal crosses go a panel at a time.
+void KERNEL(pack_symmetric)(const matrix *lower, range rows, range cols, packing to) {
+    const matrix upper = transpose(*lower);
+    const range crossed = common(cols, rows);
+    pack_beside(lower, rows, common(cols, whole(rows.first)), cols.first, to);
+    pack_beside(&upper, rows, common(cols, between(end_of(rows), lower->cols)), cols.first, to);
+    for (int64_t i = rows.first; i < end_of(rows) && crossed.count > 0; i += LANES) {
+        const range own = common(rows, (range){i, LANES});
+        const range left = common(crossed, whole(i));
+        const range middle = common(crossed, own);
+        const range right = common(crossed, between(end_of(own), lower->cols));
+        scalar *panel =
+            panels_from(packed_panels(to), i - rows.first, crossed.first - cols.first).data;
+        pack_run(lower, own, left, panel);
+        pack_crossed(lower, own, middle, panel + left.count * LANES);
+        pack_run(&upper, own, right, panel + (left.count + middle.count) * LANES);
+    }
+}

@@ -20,6 +20,7 @@ enum {
 
 size_t KERNEL(slab_bytes)(int64_t rows, int64_t depth);
 void KERNEL(pack)(const operand *block);
+void KERNEL(pack_symmetric)(const matrix *lower, range rows, range cols, packing to);
 void KERNEL(multiply)(const product *p);
 void KERNEL(multiply_thin)(const product *p);
 bool KERNEL(solve)(const triangular_system *s);

@@ -7,7 +7,8 @@
 
 #define SIMD_KERNELS                                                                               \
     .panel_rows = LANES, .register_rows = REGISTER_ROWS, .depth = DEPTH, .block_rows = BLOCK_ROWS, \
-    .slab_bytes = KERNEL(slab_bytes), .pack = KERNEL(pack), .multiply = KERNEL(multiply),          \
+    .slab_bytes = KERNEL(slab_bytes), .pack = KERNEL(pack),                                        \
+    .pack_symmetric = KERNEL(pack_symmetric), .multiply = KERNEL(multiply),                        \
     .multiply_thin = KERNEL(multiply_thin), .solve = KERNEL(solve),                                \
     .solve_thin = KERNEL(solve_thin), .factor = KERNEL(factor),                                    \
     .multiply_triangle = KERNEL(multiply_triangle), .invert = KERNEL(invert),                      \

@@ -80,6 +80,84 @@ static double syrk_residual(const problem *before, const problem *after, bool sa
     return relative_sum(terms, COUNT(terms), 0, sampled);
 }
 
+// ---- syr2k ----
+
+static operand_shapes syr2k_shapes(const test_case *c) {
+    const operand_shapes one = syrk_shapes(c);
+    return (operand_shapes){
+        3, {{one.of[A][0], one.of[A][1]}, {one.of[A][0], one.of[A][1]}, {P_N, P_N}}};
+}
+
+static void fill_syr2k(problem *p, generator *g) {
+    fill_gemm(p, g);
+    poison_other_triangle(&p->x[C], p->uplo);
+}
+
+static double syr2k_flops(const problem *p) {
+    return 2 * syrk_flops(p);
+}
+
+static int call_syr2k(lib_context *ctx, const problem *p) {
+    return lib_dsyr2k(ctx, p->uplo, p->trans, p->n, p->k, p->alpha, ARRAY(A), ARRAY(B), p->beta,
+                      ARRAY(C));
+}
+
+// It and symm take two flags and two sizes, and then the same.
+static void fortran_three(fortran_routine *f, const problem *p, char first, char second,
+                          int64_t rows, int64_t cols) {
+    ((void (*)(in, in, in, in, in, in, in, in, in, in, void *, in, size_t, size_t))f)(
+        &first, &second, INT(rows), INT(cols), &p->alpha, FORTRAN_ARRAY(A), FORTRAN_ARRAY(B),
+        &p->beta, FORTRAN_ARRAY(C), 1, 1);
+}
+
+static void fortran_syr2k(fortran_routine *f, const problem *p) {
+    fortran_three(f, p, p->uplo, p->trans, p->n, p->k);
+}
+
+static double syr2k_residual(const problem *before, const problem *after, bool sampled) {
+    const char trans = before->trans;
+    const term terms[] = {
+        {.weight = -1, .first = symmetric(&after->x[C], before->uplo)},
+        {before->alpha, general(&before->x[A], trans), general(&before->x[B], flipped(trans))},
+        {before->alpha, general(&before->x[B], trans), general(&before->x[A], flipped(trans))},
+        {.weight = before->beta, .first = symmetric(&before->x[C], before->uplo)}};
+    return relative_sum(terms, COUNT(terms), 0, sampled);
+}
+
+// ---- symm ----
+
+static operand_shapes symm_shapes(const test_case *c) {
+    const parameter_id order = letter_of(c, P_SIDE) == 'L' ? P_M : P_N;
+    return (operand_shapes){3, {{order, order}, {P_M, P_N}, {P_M, P_N}}};
+}
+
+static void fill_symm(problem *p, generator *g) {
+    fill_gemm(p, g);
+    poison_other_triangle(&p->x[A], p->uplo);
+}
+
+static double symm_flops(const problem *p) {
+    return 2 * (double)p->m * (double)p->n * (double)p->x[A].rows;
+}
+
+static int call_symm(lib_context *ctx, const problem *p) {
+    return lib_dsymm(ctx, p->side, p->uplo, p->m, p->n, p->alpha, ARRAY(A), ARRAY(B), p->beta,
+                     ARRAY(C));
+}
+
+static void fortran_symm(fortran_routine *f, const problem *p) {
+    fortran_three(f, p, p->side, p->uplo, p->m, p->n);
+}
+
+static double symm_residual(const problem *before, const problem *after, bool sampled) {
+    const factor a = symmetric(&before->x[A], before->uplo);
+    const factor b = general(&before->x[B], 'N');
+    const term terms[] = {{.weight = -1, .first = general(&after->x[C], 'N')},
+                          {before->alpha, before->side == 'L' ? a : b, before->side == 'L' ? b : a},
+                          {.weight = before->beta, .first = general(&before->x[C], 'N')}};
+    return relative_sum(terms, COUNT(terms), 0, sampled);
+}
+
 // ---- trsm and trmm ----
 
 static operand_shapes trsm_shapes(const test_case *c) {
@@ -146,6 +224,24 @@ const routine level3_rows[] = {
      .call = call_syrk,
      .call_fortran = fortran_syrk,
      .residual = syrk_residual},
+    {.name = "dsyr2k",
+     .parameters = USES(P_UPLO) | USES(P_TRANS) | USES(P_K) | USES(P_ALPHA) | USES(P_BETA),
+     .use = {READ, READ, TRIANGLE_WRITTEN},
+     .flops = syr2k_flops,
+     .shapes = syr2k_shapes,
+     .fill = fill_syr2k,
+     .call = call_syr2k,
+     .call_fortran = fortran_syr2k,
+     .residual = syr2k_residual},
+    {.name = "dsymm",
+     .parameters = USES(P_SIDE) | USES(P_UPLO) | USES(P_M) | USES(P_ALPHA) | USES(P_BETA),
+     .use = {READ, READ, WRITTEN},
+     .flops = symm_flops,
+     .shapes = symm_shapes,
+     .fill = fill_symm,
+     .call = call_symm,
+     .call_fortran = fortran_symm,
+     .residual = symm_residual},
     {.name = "dtrsm",
      .parameters =
          USES(P_SIDE) | USES(P_UPLO) | USES(P_TRANSA) | USES(P_DIAG) | USES(P_M) | USES(P_ALPHA),
