@@ -108,7 +108,7 @@ $(BUILD)/obj/%.o: %.c Makefile $(CONFIGURATION)
 	@$(COMPILE) -c $< -o $@
 
 # Plain loops, which GCC vectorizes only at this level.
-$(call objects,src/kernels/elementwise.c src/kernels/unblocked.c src/api/mpi/norms.c): OPTIMIZE := -O3
+$(call objects,src/kernels/elementwise.c src/kernels/unblocked.c): OPTIMIZE := -O3
 
 define isa_rule
 $$(BUILD)/obj/$(1)/%.o: src/kernels/%.c Makefile $(CONFIGURATION)

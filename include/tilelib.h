@@ -223,6 +223,33 @@ LIB_API int lib_dorglq(lib_context *ctx, int64_t m, int64_t n, int64_t k, double
 LIB_API int lib_dgels(lib_context *ctx, char trans, int64_t m, int64_t n, int64_t nrhs, double *a,
                       int64_t lda, double *b, int64_t ldb);
 
+/* ---- Norms, copies and condition numbers ---- */
+
+/* Sets *value to the largest entry in size (`norm` 'M'), the 1-norm ('1' or 'O'), the infinity norm
+ * ('I') or the Frobenius norm ('F' or 'E'); to NaN if an entry is. The matrix is general, symmetric
+ * and given by a triangle, or a trapezoid. */
+LIB_API int lib_dlange(lib_context *ctx, char norm, int64_t m, int64_t n, const double *a,
+                       int64_t lda, double *value);
+LIB_API int lib_dlansy(lib_context *ctx, char norm, char uplo, int64_t n, const double *a,
+                       int64_t lda, double *value);
+LIB_API int lib_dlantr(lib_context *ctx, char norm, char uplo, char diag, int64_t m, int64_t n,
+                       const double *a, int64_t lda, double *value);
+
+/* Copy A to B, and set A to alpha with beta on its diagonal: in the trapezoid 'L' or 'U', or for
+ * any other `uplo` in the whole matrix. */
+LIB_API int lib_dlacpy(lib_context *ctx, char uplo, int64_t m, int64_t n, const double *a,
+                       int64_t lda, double *b, int64_t ldb);
+LIB_API int lib_dlaset(lib_context *ctx, char uplo, int64_t m, int64_t n, double alpha, double beta,
+                       double *a, int64_t lda);
+
+/* Estimate 1 / (|A| |A^-1|), given the factors from lib_dpotrf or lib_dgetrf and `anorm` = |A|, in
+ * the 1-norm or, for `norm` 'I', the infinity norm. It is never too small, beyond rounding, and
+ * seldom over three times too large. It is 0 if A is singular. */
+LIB_API int lib_dpocon(lib_context *ctx, char uplo, int64_t n, const double *a, int64_t lda,
+                       double anorm, double *rcond);
+LIB_API int lib_dgecon(lib_context *ctx, char norm, int64_t n, const double *a, int64_t lda,
+                       double anorm, double *rcond);
+
 #ifdef __cplusplus
 }
 #endif

@@ -16,10 +16,10 @@ function field(name) {
 }
 
 {
-    flags = field("side") field("uplo") field("trans") field("transa") field("transb")
+    flags = field("norm") field("side") field("uplo") field("trans") field("transa") field("transb")
     size = field("n")
     if ((field("m") != "" && field("m") != size) || (field("k") != "" && field("k") != size))
-        size = field("m") " x " size " x " field("k")
+        size = field("m") " x " size (field("k") == "" ? "" : " x " field("k"))
     peer = field("ref")
     if (field("ref_grid") != "") {
         size = size " on " field("grid")

@@ -55,6 +55,17 @@ static inline bool is_trans(char flag) {
     return is_flag(flag, 'N') || is_flag(flag, 'T') || is_flag(flag, 'C');
 }
 
+// NO_NORM for a bad flag.
+static inline norm_kind kind_of_norm(char norm, bool symmetric) {
+    if (is_flag(norm, 'M'))
+        return LARGEST;
+    if (norm == '1' || is_flag(norm, 'O'))
+        return COLUMN_SUMS;
+    if (is_flag(norm, 'I'))
+        return symmetric ? COLUMN_SUMS : ROW_SUMS;
+    return is_flag(norm, 'F') || is_flag(norm, 'E') ? SQUARES : NO_NORM;
+}
+
 // The info for the leading arguments, given whether each is good.
 static inline int first_bad(int count, const bool good[]) {
 #pragma GCC unroll 8

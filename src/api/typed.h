@@ -38,7 +38,7 @@ static inline int first_zero_pivot(const matrix *a) {
 
 // The O(n) entries that a routine cannot do without, on the stack if they fit.
 typedef struct {
-    scalar on_stack[2048];
+    _Alignas(64) scalar on_stack[2048];
     scalar *allocated;
 } spare_columns;
 

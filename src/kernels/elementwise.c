@@ -44,8 +44,11 @@ static void copy_stored(const matrix *to, matrix_part part, const matrix *from) 
                 common(rows_in_part(part, to->rows, (range){j, 1}), (range){first, block});
             scalar *target = (scalar *)to->data + j * to->ld;
             const scalar *source = (const scalar *)from->data + j * col_stride(from);
-            for (int64_t i = rows.first; i < end_of(rows); i++)
-                target[i] = source[i * row_stride(from)];
+            if (!from->transposed && rows.count > 0)
+                memcpy(target + rows.first, source + rows.first,
+                       (size_t)rows.count * sizeof *target);
+            for (int64_t i = rows.first; i < end_of(rows) && from->transposed; i++)
+                target[i] = source[i * from->ld];
         }
 }
 

@@ -72,6 +72,18 @@ typedef struct {
     bool inverts, squares, unit_diagonal;
 } inversion;
 
+typedef enum { LARGEST, COLUMN_SUMS, ROW_SUMS, SQUARES, NO_NORM } norm_kind;
+
+// A pass over the sizes of the entries of a matrix.
+typedef struct {
+    norm_kind kind;
+    matrix_part part;
+    bool symmetric; // the triangle stands for its mirror image too
+    bool unit_diagonal;
+    double scale;    // of the entries that are squared
+    double *results; // one for each row if those are summed, and otherwise for each column
+} norm_pass;
+
 // The widest panel that `eliminate` and `reflect` take.
 enum { NARROW = 8 };
 
@@ -119,6 +131,9 @@ struct kernel_table {
     // Given those, puts the T of Q = I - V T V^T in their place. It is narrow too.
     void (*finish_reflectors)(const matrix *t);
     void (*swap_rows)(const matrix *a, pivot_list pivots, bool backward);
+
+    // Takes a tile, not transposed, whose first entry is (i, j) of the matrix into the results.
+    void (*measure)(const norm_pass *pass, const matrix *tile, int64_t i, int64_t j);
 
     // Either side may be transposed.
     void (*copy)(const matrix *to, matrix_part part, const matrix *from);

@@ -2,6 +2,8 @@
 #ifndef KERNELS_MATRIX_H
 #define KERNELS_MATRIX_H
 
+#include <math.h>
+
 #include "kernels/kernels.h"
 
 static inline int64_t min64(int64_t a, int64_t b) {
@@ -10,6 +12,11 @@ static inline int64_t min64(int64_t a, int64_t b) {
 
 static inline int64_t max64(int64_t a, int64_t b) {
     return a > b ? a : b;
+}
+
+// Unlike fmax, keeps a NaN.
+static inline double larger_size(double a, double b) {
+    return __builtin_expect(isnan(a), false) ? a : a > b ? a : b;
 }
 
 static inline int64_t ceil_div(int64_t a, int64_t b) {

@@ -38,7 +38,7 @@ bool symm_packed(executor *e, const product *whole, const matrix *symmetric);
 
 int64_t split_k_parts(const product *p, int64_t tile_size);
 
-// The routines below need no emulated_ twin: where they are large, they are made of those above.
+// The routines below have no emulated_ twin. Those that can emulate do so through the three above.
 
 // C = alpha A B^T + beta C, for an A that is given by its lower triangle.
 void static_symm(executor *e, const product *p);
@@ -48,6 +48,8 @@ void static_syr2k(executor *e, const product *p);
 
 // X = alpha X T^T, unpacked.
 void static_trmm(executor *e, const triangular_system *s);
+
+void static_copy(executor *e, const matrix *to, matrix_part part, const matrix *from);
 
 // The diagonal has no zero.
 void static_invert(executor *e, const matrix *l, inversion what);

@@ -1,6 +1,9 @@
 // The simplest pipeline: independent slices, and no flags.
 #include "static/tiling.h"
 
+// A multiple of every register tile, and of a cache line.
+enum { SLICE_UNIT = 24 };
+
 typedef struct {
     pipeline base;
     const sliced_work *all;
@@ -23,8 +26,7 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     else if (all->kernels->rounds_by_shape)
         p->slices = axis_by_extent(all->kernels, all->extent);
     else
-        p->slices = even_axis(all->extent, workers_for(request, all->work, INT64_MAX),
-                              all->kernels->register_rows);
+        p->slices = even_axis(all->extent, workers_for(request, all->work, INT64_MAX), SLICE_UNIT);
     base->workers = workers_for(request, all->work, p->slices.tiles);
     base->flags = 1;
 }

@@ -19,6 +19,7 @@ const parameter parameters[PARAMETERS] = {
     [P_COND] = {"cond", REAL, "1e8", 1, 1e300,
                 .help = "condition number of cond, spread of graded"},
     [P_RANGE] = {"range", REAL, "0.1", 1e-300, 1e300, .help = "correlation length of covariance"},
+    [P_NORM] = {"norm", WORD, "O", .words = "O,I,M,F", .help = "one, infinity, max, Frobenius"},
     [P_SIDE] = {"side", WORD, "L", .words = "L,R", .help = "side of the triangle"},
     [P_UPLO] = {"uplo", WORD, "L", .words = "L,U", .help = "triangle"},
     [P_TRANS] = {"trans", WORD, "N", .words = "N,T,C", .help = "op(A) or op(Q)"},

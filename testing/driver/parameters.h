@@ -10,6 +10,7 @@ typedef enum {
     P_FAMILY,
     P_COND,
     P_RANGE,
+    P_NORM,
     P_SIDE,
     P_UPLO,
     P_TRANS,

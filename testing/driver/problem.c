@@ -16,6 +16,7 @@ problem problem_new(const routine *r, const test_case *asked, const dense *file)
                  .n = size_of(c, P_N),
                  .k = size_of(c, P_K),
                  .nrhs = size_of(c, P_NRHS),
+                 .norm = letter_of(c, P_NORM),
                  .side = letter_of(c, P_SIDE),
                  .uplo = letter_of(c, P_UPLO),
                  .trans = letter_of(c, P_TRANS),

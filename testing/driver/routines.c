@@ -5,8 +5,8 @@
 #include "driver/distributed.h"
 #include "driver/rows/rows.h"
 
-static const routine *const families[] = {level3_rows, cholesky_rows, inverse_rows, lu_rows,
-                                          qr_rows};
+static const routine *const families[] = {level3_rows, cholesky_rows, inverse_rows,
+                                          lu_rows,     qr_rows,       auxiliary_rows};
 
 const routine *routine_at(size_t index) {
     for (size_t family = 0; family < COUNT(families); family++)

@@ -10,7 +10,7 @@ enum { A, B, C, OPERANDS };
 // The arguments of one call. Padding, and entries that the routine may not use, are NaN.
 typedef struct {
     int64_t m, n, k, nrhs;
-    char side, uplo, trans, transa, transb, diag;
+    char norm, side, uplo, trans, transa, transb, diag;
     double alpha, beta;
     dense x[OPERANDS];
     dense factored;    // the A behind a factor that is an input

@@ -93,7 +93,7 @@ static void leading_dimensions_may_pass_32_bits(void **state) {
 // The position of each argument in LAPACK's numbering; 0 if the routine does not have it.
 typedef struct {
     const char *name;
-    int side, uplo, trans, transa, transb, diag, m, n, k, nrhs;
+    int norm, side, uplo, trans, transa, transb, diag, m, n, k, nrhs;
     int arrays[OPERANDS];
 } signature;
 
@@ -120,13 +120,22 @@ static const signature signatures[] = {
     {"dormlq", .side = 1, .trans = 2, .m = 3, .n = 4, .k = 5, .arrays = {6, 8, 9}},
     {"dorgqr", .m = 1, .n = 2, .k = 3, .arrays = {4, 6}},
     {"dorglq", .m = 1, .n = 2, .k = 3, .arrays = {4, 6}},
+    {"dlange", .norm = 1, .m = 2, .n = 3, .arrays = {4, 6}},
+    {"dlansy", .norm = 1, .uplo = 2, .n = 3, .arrays = {4, 6}},
+    {"dlantr", .norm = 1, .uplo = 2, .diag = 3, .m = 4, .n = 5, .arrays = {6, 8}},
+    {"dlacpy", .m = 2, .n = 3, .arrays = {4, 6}},
+    {"dlaset", .m = 2, .n = 3, .arrays = {6}},
+    {"dpocon", .uplo = 1, .n = 2, .arrays = {3, 6}},
+    {"dgecon", .norm = 1, .n = 2, .arrays = {3, 6}},
     {"dgels", .trans = 1, .m = 2, .n = 3, .nrhs = 4, .arrays = {5, 7}},
 };
 
 // Spoils the argument at `position`, if there is one. `way` chooses between two bad strides.
 static bool spoil(problem *p, const signature *s, int position, bool way) {
-    char *const flags[] = {&p->side, &p->uplo, &p->trans, &p->transa, &p->transb, &p->diag};
-    const int flag_positions[] = {s->side, s->uplo, s->trans, s->transa, s->transb, s->diag};
+    char *const flags[] = {&p->norm,   &p->side,   &p->uplo, &p->trans,
+                           &p->transa, &p->transb, &p->diag};
+    const int flag_positions[] = {s->norm,   s->side,   s->uplo, s->trans,
+                                  s->transa, s->transb, s->diag};
     int64_t *const sizes[] = {&p->m, &p->n, &p->k, &p->nrhs};
     const int size_positions[] = {s->m, s->n, s->k, s->nrhs};
     const problem good = *p;
@@ -176,7 +185,7 @@ static void flags_may_be_lower_case_and_c_is_t(void **state) {
             case_of(variant % 2 ? "n=9" : "n=9 side=R uplo=U trans=T transa=T transb=T diag=U");
         problem p = problem_new(r, &c, NULL);
         const uint64_t expected = solve_and_hash(ctx, r, &p);
-        char *const flags[] = {&p.side, &p.uplo, &p.trans, &p.transa, &p.transb, &p.diag};
+        char *const flags[] = {&p.norm, &p.side, &p.uplo, &p.trans, &p.transa, &p.transb, &p.diag};
         for (size_t i = 0; i < COUNT(flags); i++)
             *flags[i] = (char)(*flags[i] == 'T' && i % 2 ? 'c' : tolower(*flags[i]));
         assert_int_not_equal(expected, 0);

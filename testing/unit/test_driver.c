@@ -62,13 +62,14 @@ static void one_wrong_entry_fails_the_check(void **state) {
         assert_int_equal(r->call(NULL, &after), 0);
         assert_null(problem_judge(r, &before, &after, 0, sampled).fault);
         const dense *out = &after.x[C];
-        while (r->use[out - after.x] == READ || out->cols == 1)
+        while (r->use[out - after.x] == READ || !out->data || (out->cols == 1 && out->rows > 1))
             out--;
-        const double right = *at(out, 40, 2);
-        *at(out, 40, 2) += variant / 2 % 2 ? (double)NAN : 1e-8;
+        double *entry = out->rows > 1 ? at(out, 40, 2) : out->data; // or a norm, or an estimate
+        const double right = *entry;
+        *entry += variant / 2 % 2 ? (double)NAN : out->rows > 1 ? 1e-8 : 100 * right;
         assert_non_null(problem_judge(r, &before, &after, 0, sampled).fault);
-        *at(out, 40, 2) = right;
-        *at(out, 60, 2) = 0; // padding
+        *entry = right;
+        *at(out, out->rows, 0) = 0; // padding
         assert_non_null(problem_judge(r, &before, &after, 0, sampled).fault);
         problem_free_copy(r, &after);
         problem_free(&before);

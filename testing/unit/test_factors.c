@@ -193,6 +193,56 @@ static void trmm_spreads_an_inf_only_along_the_triangle(void **state) {
     lib_context_destroy(ctx);
 }
 
+// ---- Condition numbers ----
+
+// Of a Cholesky factor's matrix for `norm` 'L'.
+static void assert_estimates(lib_context *ctx, char norm, const dense *a) {
+    const int n = (int)a->rows;
+    const char kind = norm == 'I' ? 'I' : 'O';
+    dense factors = dense_clone(a);
+    dense inverse = dense_identity(n, n);
+    int pivots[64];
+    double anorm = 0;
+    double rcond = -1;
+    assert_int_equal(lib_dlange(ctx, kind, n, n, a->data, a->ld, &anorm), 0);
+    for (int i = 0; i < n; i++)
+        *at(&inverse, i, i) = anorm;
+    if (norm == 'L')
+        LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', n, n, factors.data, (int)a->ld, inverse.data, n);
+    else
+        LAPACKE_dgesv(LAPACK_COL_MAJOR, n, n, factors.data, (int)a->ld, pivots, inverse.data, n);
+    assert_int_equal(
+        (norm == 'L' ? lib_dpocon : lib_dgecon)(ctx, norm, n, factors.data, a->ld, anorm, &rcond),
+        0);
+    const double excess = rcond * LAPACKE_dlange(LAPACK_COL_MAJOR, kind, n, n, inverse.data, n);
+    if (!(excess > 0.999 && excess < 10))
+        fail_msg("the estimate for %c is %g times the truth", norm, excess);
+    dense_free(&factors);
+    dense_free(&inverse);
+}
+
+static void estimates_are_near_the_true_condition_at_any_scale(void **state) {
+    (void)state;
+    static const double scales[] = {1, 0x1p-970, 0x1p900};
+    uint64_t random = 6;
+    for (size_t trial = 0; trial < 45; trial++) {
+        const char norm = "OIL"[trial % 3];
+        const test_case c =
+            case_of("n=%ld family=cond cond=1e11", (long)random_between(&random, 1, 64));
+        dense a = dense_zeros(size_of(&c, P_N), size_of(&c, P_N));
+        lib_context *ctx = context_for(trial);
+        (norm == 'L' ? fill_positive_definite : fill_general)(&a, &(generator){&c, NULL, trial});
+        cblas_dscal((int)(a.ld * a.cols), scales[trial / 3 % 3], a.data, 1);
+        assert_estimates(ctx, norm, &a);
+        dense_free(&a);
+        lib_context_destroy(ctx);
+    }
+    double rcond = -1;
+    assert_int_equal(lib_dgecon(NULL, '1', 2, (double[]){1, 0.5, 2, 0}, 2, 3, &rcond), 0);
+    assert_true(rcond == 0);
+    assert_int_equal(lib_dgecon(NULL, '1', 1, (double[]){1}, 1, (double)NAN, &rcond), -5);
+}
+
 // ---- Least squares ----
 
 static void assert_close(double ours, double theirs) {
@@ -265,6 +315,7 @@ int main(void) {
         cmocka_unit_test(the_pivots_are_lapacks),
         cmocka_unit_test(a_singular_matrix_or_a_bad_pivot_changes_nothing),
         cmocka_unit_test(trmm_spreads_an_inf_only_along_the_triangle),
+        cmocka_unit_test(estimates_are_near_the_true_condition_at_any_scale),
         cmocka_unit_test(least_squares_match_lapack_also_along_a_tree),
         cmocka_unit_test(reflectors_take_subnormal_and_huge_columns),
     };

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "runtime/flag.h"
@@ -69,7 +70,9 @@ static void each_request_can_fail_in_turn(void **state) {
         const routine *r = routine_at(row);
         problem p = problem_new(r, &c, NULL);
         const int made = requests_of_a_call(r, &p, 0, 0);
-        assert_true(made >= 4); // the seats and three threads, and most also a workspace
+        // The seats and three threads, and most also a workspace. Copies and some norms need
+        // neither.
+        assert_true(made >= 4 || (strncmp(r->name, "dla", 3) == 0 && r != find_routine("dlauum")));
         for (int request = 1; request <= made; request++) {
             requests_of_a_call(r, &p, request, request);
             requests_of_a_call(r, &p, request, INT32_MAX);

@@ -3,6 +3,7 @@
 
 #include "kernels/elementwise.h"
 #include "kernels/matrix.h"
+#include "kernels/measure.h"
 #include "kernels/openblas/library.h"
 #include "kernels/select.h"
 #include "kernels/unblocked.h"
@@ -199,6 +200,7 @@ const kernel_table TYPED(openblas_kernels) = {
     .factor = factor,
     .multiply_triangle = multiply_triangle,
     .invert = invert,
+    .measure = measure_tile,
     .eliminate = TYPED(unblocked_eliminate),
     .reflect = TYPED(unblocked_reflect),
     ELEMENTWISE_KERNELS,

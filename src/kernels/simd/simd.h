@@ -28,6 +28,7 @@ bool KERNEL(solve_thin)(const triangular_system *s);
 int64_t KERNEL(factor)(const operand *a);
 void KERNEL(multiply_triangle)(const triangular_system *s);
 bool KERNEL(invert)(const matrix *l, inversion what);
+void KERNEL(measure)(const norm_pass *pass, const matrix *tile, int64_t i, int64_t j);
 void KERNEL(eliminate)(const matrix *a, pivot_list pivots);
 void KERNEL(reflect)(const matrix *a, const matrix *t);
 

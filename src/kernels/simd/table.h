@@ -12,6 +12,7 @@
     .multiply_thin = KERNEL(multiply_thin), .solve = KERNEL(solve),                                \
     .solve_thin = KERNEL(solve_thin), .factor = KERNEL(factor),                                    \
     .multiply_triangle = KERNEL(multiply_triangle), .invert = KERNEL(invert),                      \
-    .eliminate = KERNEL(eliminate), .reflect = KERNEL(reflect), ELEMENTWISE_KERNELS
+    .eliminate = KERNEL(eliminate), .reflect = KERNEL(reflect), .measure = KERNEL(measure),        \
+    ELEMENTWISE_KERNELS
 
 #endif

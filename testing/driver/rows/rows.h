@@ -5,7 +5,8 @@
 #include "driver/residuals.h"
 #include "driver/routines.h"
 
-extern const routine level3_rows[], cholesky_rows[], inverse_rows[], lu_rows[], qr_rows[];
+extern const routine level3_rows[], cholesky_rows[], inverse_rows[], lu_rows[], qr_rows[],
+    auxiliary_rows[];
 
 #define ARRAY(name) p->x[name].data, p->x[name].ld
 #define FORTRAN_ARRAY(name) p->x[name].data, INT(p->x[name].ld)

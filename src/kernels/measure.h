@@ -1,0 +1,125 @@
+// The pass of a norm, on the compiler's own vectors: each kernel table compiles it for its
+// instructions.
+#ifndef KERNELS_MEASURE_H
+#define KERNELS_MEASURE_H
+
+#include "kernels/matrix.h"
+#include "kernels/precision.h"
+#include "kernels/simd/inline.h"
+
+// Every target of the kernels has pairs, and AVX has fours.
+#if defined(__AVX__)
+enum { SIZE_LANES = 4 };
+#else
+enum { SIZE_LANES = 2 };
+#endif
+enum { CHAINS = 4 };
+
+typedef double sizes __attribute__((vector_size(SIZE_LANES * sizeof(double))));
+typedef int64_t size_bits __attribute__((vector_size(sizeof(sizes))));
+
+// `kind` and `by_rows` are always constants. A NaN shows in the sums, even where they are not
+// wanted.
+typedef struct {
+    norm_kind kind;
+    bool by_rows;
+    double scale, *row_sums;
+    sizes sums[CHAINS], largest[CHAINS];
+} column_sizes;
+
+INLINE void take_lanes(column_sizes *c, int chain, const scalar *x, int64_t i) {
+    sizes size;
+    memcpy(&size, x + i, sizeof size);
+    size = c->kind == SQUARES ? (size * c->scale) * (size * c->scale)
+                              : (sizes)((size_bits)size & INT64_MAX);
+    c->sums[chain] += size;
+    if (c->kind == LARGEST) {
+        const size_bits old = (size_bits)c->largest[chain];
+        c->largest[chain] = (sizes)(old ^ ((old ^ (size_bits)size) & (size > c->largest[chain])));
+    }
+    if (c->by_rows) {
+        sizes rows;
+        memcpy(&rows, c->row_sums + i, sizeof rows);
+        rows += size;
+        memcpy(c->row_sums + i, &rows, sizeof rows);
+    }
+}
+
+// Returns the sum, or the largest.
+INLINE double measure_column(column_sizes c, const scalar *x, int64_t count) {
+    int64_t i = 0;
+    for (; i + (int64_t)CHAINS * SIZE_LANES <= count; i += (int64_t)CHAINS * SIZE_LANES) {
+        UNROLL
+        for (int chain = 0; chain < CHAINS; chain++)
+            take_lanes(&c, chain, x, i + (int64_t)chain * SIZE_LANES);
+    }
+    UNROLL
+    for (int chain = 0; chain < CHAINS - 1; chain++)
+        if (i + SIZE_LANES <= count) {
+            take_lanes(&c, chain, x, i);
+            i += SIZE_LANES;
+        }
+    const sizes sums = (c.sums[0] + c.sums[1]) + (c.sums[2] + c.sums[3]);
+    double sum = 0;
+    double largest = 0;
+    UNROLL
+    for (int lane = 0; lane < SIZE_LANES; lane++) {
+        double most = 0;
+        UNROLL
+        for (int chain = 0; chain < CHAINS; chain++)
+            most = c.largest[chain][lane] > most ? c.largest[chain][lane] : most;
+        largest = most > largest ? most : largest;
+        sum += sums[lane];
+    }
+    for (; i < count; i++) {
+        const double size = c.kind == SQUARES ? (x[i] * c.scale) * (x[i] * c.scale) : fabs(x[i]);
+        sum += size;
+        largest = size > largest ? size : largest;
+        if (c.by_rows)
+            c.row_sums[i] += size;
+    }
+    return c.kind == LARGEST && !isnan(sum) ? largest : sum;
+}
+
+INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, int64_t i,
+                       int64_t first) {
+    const range rows = {i, tile.rows};
+    for (int64_t j = first; j < first + tile.cols; j++) {
+        const scalar *column = (const scalar *)tile.data + (j - first) * tile.ld;
+        const range rest =
+            p.part == PART_ALL
+                ? rows
+                : common(rows, p.part == PART_LOWER ? between(j + 1, end_of(rows)) : whole(j));
+        const bool has_diagonal = p.part != PART_ALL && j >= i && j < end_of(rows);
+        const double diagonal = !has_diagonal ? 0 : p.unit_diagonal ? 1 : fabs(column[j - i]);
+        const double found =
+            rest.count == 0
+                ? 0
+                : measure_column(
+                      (column_sizes){kind, by_rows, p.scale,
+                                     .row_sums = by_rows ? p.results + rest.first : NULL},
+                      column + (rest.first - i), rest.count);
+        if (kind == LARGEST)
+            p.results[j] = larger_size(p.results[j], larger_size(found, diagonal));
+        else if (kind == SQUARES)
+            p.results[j] +=
+                (p.symmetric ? 2 : 1) * found + (diagonal * p.scale) * (diagonal * p.scale);
+        else if (kind == COLUMN_SUMS || has_diagonal)
+            p.results[j] += (kind == COLUMN_SUMS ? found : 0) + diagonal;
+    }
+}
+
+INLINE void measure_tile(const norm_pass *p, const matrix *tile, int64_t i, int64_t j) {
+    if (p->kind == LARGEST)
+        measure_as(LARGEST, false, *p, *tile, i, j);
+    else if (p->kind == SQUARES)
+        measure_as(SQUARES, false, *p, *tile, i, j);
+    else if (p->kind == ROW_SUMS)
+        measure_as(ROW_SUMS, true, *p, *tile, i, j);
+    else if (p->symmetric)
+        measure_as(COLUMN_SUMS, true, *p, *tile, i, j);
+    else
+        measure_as(COLUMN_SUMS, false, *p, *tile, i, j);
+}
+
+#endif

@@ -1,0 +1,64 @@
+#include "static/norms.h"
+
+#include <float.h>
+#include <string.h>
+
+#include "static/tiling.h"
+
+double combine_results(const norm_pass *pass, int64_t count) {
+    double sum = 0;
+    double largest = 0;
+    for (int64_t i = 0; i < count; i++) {
+        sum += pass->results[i];
+        largest = pass->results[i] > largest ? pass->results[i] : largest;
+    }
+    return pass->kind == SQUARES || isnan(sum) ? sum : largest;
+}
+
+// Squares that overflow or vanish are summed again, scaled by a power of two near the largest
+// entry.
+double norm_by_passes(norm_pass pass, pass_runner *run, void *argument) {
+    pass.scale = 1;
+    const double result = run(argument, &pass);
+    if (pass.kind != SQUARES || (result > 0x1p-900 && result <= DBL_MAX))
+        return pass.kind == SQUARES ? sqrt(result) : result;
+    pass.kind = LARGEST;
+    const double largest = run(argument, &pass);
+    if (largest == 0 || !isfinite(largest))
+        return largest;
+    pass.kind = SQUARES;
+    pass.scale = ldexp(1, -(int)max64(ilogb(largest), DBL_MIN_EXP));
+    return sqrt(run(argument, &pass)) / pass.scale;
+}
+
+typedef struct {
+    executor *executor;
+    const matrix *a;
+    const norm_pass *pass;
+} array_norm;
+
+static void measure_slice(const void *argument, range slice) {
+    const array_norm *n = argument;
+    const bool by_rows = n->pass->kind == ROW_SUMS;
+    const matrix tile = by_rows ? rows_of_view(*n->a, slice) : cols_of_view(*n->a, slice);
+    memset(n->pass->results + slice.first, 0, (size_t)slice.count * sizeof(double));
+    tile.kernels->measure(n->pass, &tile, by_rows ? slice.first : 0, by_rows ? 0 : slice.first);
+}
+
+// Each result is one worker's. The sums of a symmetric matrix take from every column, and are not
+// shared.
+static double run_pass(void *argument, const norm_pass *pass) {
+    array_norm *n = argument;
+    const int64_t count = results_of(pass, n->a->rows, n->a->cols);
+    const double work = (pass->part == PART_ALL ? 16 : 4) * (double)n->a->rows * (double)n->a->cols;
+    n->pass = pass;
+    if (pass->symmetric && pass->kind == COLUMN_SUMS)
+        measure_slice(n, whole(count));
+    else
+        run_in_slices(n->executor, &(sliced_work){measure_slice, n, n->a->kernels, count, work});
+    return combine_results(pass, count);
+}
+
+double static_norm(executor *e, const matrix *a, norm_pass pass) {
+    return norm_by_passes(pass, run_pass, &(array_norm){e, a, NULL});
+}
