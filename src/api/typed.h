@@ -44,7 +44,7 @@ typedef struct {
 
 // At least one column; none if there is no memory. Free `allocated` afterwards.
 static inline matrix take_spare(const library_call *call, spare_columns *spare, int64_t rows) {
-    const int64_t fitting = (int64_t)(sizeof spare->on_stack / sizeof(scalar)) / rows;
+    const int64_t fitting = (int64_t)(sizeof spare->on_stack / sizeof(scalar)) / max64(rows, 1);
     spare->allocated = fitting > 0 ? NULL : malloc((size_t)rows * sizeof(scalar));
     return view(call, fitting > 0 ? spare->on_stack : spare->allocated, rows,
                 fitting > 0 ? fitting : spare->allocated != NULL, rows, false);

@@ -81,6 +81,17 @@ INLINE double measure_column(column_sizes c, const scalar *x, int64_t count) {
     return c.kind == LARGEST && !isnan(sum) ? largest : sum;
 }
 
+// The result at a column's own index, with its diagonal entry and with what was found in the rest.
+INLINE double with_column(norm_kind kind, const norm_pass *p, double result, double found,
+                          double diagonal) {
+    if (kind == LARGEST)
+        return larger_size(result, larger_size(found, diagonal));
+    if (kind == SQUARES)
+        return result + (p->symmetric ? 2 : 1) * found +
+               (diagonal * p->scale) * (diagonal * p->scale);
+    return result + (kind == COLUMN_SUMS ? found : 0) + diagonal;
+}
+
 INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, int64_t i,
                        int64_t first) {
     const range rows = {i, tile.rows};
@@ -99,13 +110,8 @@ INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, i
                       (column_sizes){kind, by_rows, p.scale,
                                      .row_sums = by_rows ? p.results + rest.first : NULL},
                       column + (rest.first - i), rest.count);
-        if (kind == LARGEST)
-            p.results[j] = larger_size(p.results[j], larger_size(found, diagonal));
-        else if (kind == SQUARES)
-            p.results[j] +=
-                (p.symmetric ? 2 : 1) * found + (diagonal * p.scale) * (diagonal * p.scale);
-        else if (kind == COLUMN_SUMS || has_diagonal)
-            p.results[j] += (kind == COLUMN_SUMS ? found : 0) + diagonal;
+        if (kind != ROW_SUMS || has_diagonal)
+            p.results[j] = with_column(kind, &p, p.results[j], found, diagonal);
     }
 }
 

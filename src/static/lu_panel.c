@@ -25,11 +25,11 @@ static void swap_own_columns(const crew *c, const matrix *a, pivot_list pivots) 
 void apply_panel(crew *c, const lu_panel *panel, const matrix *columns, packing u) {
     const range top = whole(panel->pivots.count);
     const operand c1 = {transpose(rows_of_view(*columns, top)), u};
-    const range cols = share_of_crew(c, columns->kernels, columns->cols);
+    const range own = share_of_crew(c, columns->kernels, columns->cols);
     const range rows = share_of_crew(c, columns->kernels, panel->l21.view.rows);
     swap_own_columns(c, columns, panel->pivots);
-    if (cols.count > 0)
-        tile_solve(&(triangular_system){panel->l11, suboperand(c1, cols, top), 1, PART_LOWER, true},
+    if (own.count > 0)
+        tile_solve(&(triangular_system){panel->l11, suboperand(c1, own, top), 1, PART_LOWER, true},
                    false);
     meet(c);
     if (rows.count > 0)

@@ -159,12 +159,52 @@ static void the_cap_holds_and_the_result_stays_right(void **state) {
     lib_context_destroy(ctx);
 }
 
+typedef struct {
+    lib_context *ctx;
+    const routine *routine;
+    problem problem;
+    uint64_t hash;
+} threaded_call;
+
+static void *make_call(void *argument) {
+    threaded_call *c = argument;
+    c->hash = hash_of_call(c->ctx, c->routine, &c->problem);
+    return NULL;
+}
+
+// The thread's own data and the test's frames take a little more.
+static void a_call_fits_128_kib_of_stack(void **state) {
+    (void)state;
+    static const char *const cases[] = {"n=60 nrhs=9", "m=70 n=130 nrhs=9",
+                                        "m=2400 n=20 k=20 side=R"};
+    pthread_attr_t small;
+    if (SANITIZED)
+        skip();
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, (128 + 8) << 10);
+    pthread_attr_setguardsize(&small, 1 << 20);
+    for (size_t trial = 0; trial < 2 * COUNT(cases) * serial_routines(); trial++) {
+        const test_case shape = case_of("%s", cases[trial / 2 % COUNT(cases)]);
+        threaded_call c = {new_context(1, trial % 2 ? 32 : 0),
+                           .routine = routine_at(trial / 2 / COUNT(cases))};
+        pthread_t thread;
+        c.problem = problem_new(c.routine, &shape, NULL);
+        assert_int_equal(pthread_create(&thread, &small, make_call, &c), 0);
+        pthread_join(thread, NULL);
+        assert_int_not_equal(c.hash, 0);
+        problem_free(&c.problem);
+        lib_context_destroy(c.ctx);
+    }
+    pthread_attr_destroy(&small);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_and_workspace_are_reused_and_released),
         cmocka_unit_test(each_request_can_fail_in_turn),
         cmocka_unit_test(a_context_that_cannot_be_allocated_is_an_error),
         cmocka_unit_test(small_calls_wake_no_worker_and_allocate_nothing),
+        cmocka_unit_test(a_call_fits_128_kib_of_stack),
         cmocka_unit_test(the_cap_holds_and_the_result_stays_right),
     };
     return run_on_each_kernel(tests, COUNT(tests));

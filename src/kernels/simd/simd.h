@@ -30,7 +30,7 @@ void KERNEL(multiply_triangle)(const triangular_system *s);
 bool KERNEL(invert)(const matrix *l, inversion what);
 void KERNEL(measure)(const norm_pass *pass, const matrix *tile, int64_t i, int64_t j);
 void KERNEL(eliminate)(const matrix *a, pivot_list pivots);
-void KERNEL(reflect)(const matrix *a, const matrix *t);
+void KERNEL(reflect)(const matrix *panel, const matrix *t);
 
 // A block, packed or not: entry (i, l) is data[i / LANES * panel + i % LANES * lane + l * step].
 typedef struct {
