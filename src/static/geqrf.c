@@ -47,7 +47,7 @@ static void factor_and_pack(const qr_pipeline *p, worker *w, int64_t k) {
 
 static void factor_on_stack(const qr_problem *p) {
     stack_room stack;
-    const reflector_room room = room_on_stack(&stack, &p->a);
+    const reflector_room room = room_on_stack(&stack, &p->a, true);
     factor_alone(&room, 0, p);
 }
 

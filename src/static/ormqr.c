@@ -61,8 +61,7 @@ static void form_block(const ormqr_pipeline *p, int64_t round) {
 
 static void run_on_stack(ormqr_pipeline p) {
     stack_room stack;
-    const matrix wide_as_c = {.rows = p.c.rows, .cols = p.c.cols, .kernels = p.c.kernels};
-    p.room = room_on_stack(&stack, &wide_as_c);
+    p.room = room_on_stack(&stack, &p.c, false);
     p.rounds = ceil_div(p.problem->taus.rows, p.room.width);
     for (int64_t round = 0; round < p.rounds; round++) {
         read_block(&p, round);

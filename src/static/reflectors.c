@@ -27,10 +27,11 @@ reflector_room take_reflector_room(arena *memory, const kernel_table *kernels,
     return room;
 }
 
-reflector_room room_on_stack(stack_room *stack, const matrix *a) {
-    enum { WIDTH = 2 * NARROW, CHUNK = 64, TURNED_ROWS = 320 };
+reflector_room room_on_stack(stack_room *stack, const matrix *a, bool factors) {
+    enum { CHUNK = 64, TURNED_ROWS = 320 };
+    const int64_t width = factors && a->cols <= CHUNK ? NARROW : 2 * NARROW;
     const room_request wanted = {
-        a->rows, WIDTH, CHUNK, 1, 1, false, a->transposed && a->rows <= TURNED_ROWS};
+        a->rows, width, CHUNK, 1, 1, false, factors && a->transposed && a->rows <= TURNED_ROWS};
     return take_reflector_room(&(arena){stack->bytes, 0}, a->kernels, wanted);
 }
 

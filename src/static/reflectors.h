@@ -30,12 +30,12 @@ typedef struct {
 
 reflector_room take_reflector_room(arena *memory, const kernel_table *kernels, room_request wanted);
 
-// The room of a small or lean call.
+// The room of a small or lean call, which factors A or applies reflectors to it.
 typedef struct {
     _Alignas(64) char bytes[32 << 10];
 } stack_room;
 
-reflector_room room_on_stack(stack_room *stack, const matrix *a);
+reflector_room room_on_stack(stack_room *stack, const matrix *a, bool factors);
 
 // Block k of the first `count` columns of A, in its slot. Nothing is read yet.
 reflectors reflectors_at(const reflector_room *room, const matrix *a, int64_t count, int64_t k,

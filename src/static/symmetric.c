@@ -90,14 +90,46 @@ static __attribute__((noinline)) void add_with_transpose(executor *e, const prod
     w.kernels->accumulate(&p->c, PART_LOWER, 1, &w);
 }
 
+// The column that has `share` of n parts of the triangle before it, on the edge of a register tile.
+static int64_t column_at(const matrix *c, matrix_part part, int64_t share) {
+    const double n = (double)c->cols;
+    const double column =
+        part == PART_UPPER ? sqrt(n * (double)share) : n - sqrt(n * (n - (double)share));
+    return share == c->cols ? share : min64((int64_t)(column / NARROW + 0.5) * NARROW, c->cols);
+}
+
+static void add_to_block(const product *p, range rows, range cols, matrix_part part) {
+    const matrix c = submatrix(p->c, rows, cols);
+    if (is_empty(&c))
+        return;
+    tile_multiply(&(product){in_place(rows_of_view(p->a.view, rows)),
+                             in_place(rows_of_view(p->b.view, cols)), c, p->alpha, p->beta,
+                             .part = part},
+                  false);
+    tile_multiply(&(product){in_place(rows_of_view(p->b.view, rows)),
+                             in_place(rows_of_view(p->a.view, cols)), c, p->alpha, 1, .part = part},
+                  false);
+}
+
+static void add_to_share(const void *whole_product, range share) {
+    const product *p = whole_product;
+    const range cols =
+        between(column_at(&p->c, p->part, share.first), column_at(&p->c, p->part, end_of(share)));
+    add_to_block(p, cols, cols, p->part);
+    add_to_block(p, p->part == PART_UPPER ? whole(cols.first) : between(end_of(cols), p->c.rows),
+                 cols, PART_ALL);
+}
+
+// While the factors fit each worker's cache, passing packed tiles between workers costs more than
+// it saves.
 static void add_both_products(executor *e, const product *given) {
     const product p = given->c.transposed ? transpose_product(given) : *given;
-    if (is_small(e, 2 * work_of(&p), max64(p.c.rows, p.a.view.cols))) {
-        tile_multiply(&p, false);
-        tile_multiply(&(product){p.b, p.a, p.c, p.alpha, 1, .part = p.part}, false);
-    } else {
+    if (is_small(e, 2 * work_of(&p), max64(p.c.cols, p.a.view.cols)))
+        add_to_block(&p, whole(p.c.rows), whole(p.c.cols), p.part);
+    else if (bytes_of(&p.a.view) <= 300 << 10 && bytes_of(&p.c) <= 2 << 20 && !e->tile_size)
+        run_in_slices(e, &(sliced_work){add_to_share, &p, p.c.kernels, p.c.cols, 2 * work_of(&p)});
+    else
         static_syrk(e, &p, 2);
-    }
 }
 
 static void syr2k_on(executor *e, product p, range rows) {
