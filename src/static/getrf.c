@@ -93,9 +93,10 @@ static double lu_work(const matrix *a) {
     return least * (least + 8) * ((double)max64(a->rows, a->cols) - least / 3);
 }
 
-// The width cuts the sums, so it cannot follow the thread count.
+// The width cuts the sums, so it cannot follow the thread count. A long matrix is out of the cache,
+// and wide panels pass over it less often.
 static int64_t automatic_width(const matrix *a) {
-    const int64_t n = a->cols;
+    const int64_t n = max64(a->rows, a->cols);
     const int64_t width = n <= 400    ? 24
                           : n <= 650  ? 48
                           : n <= 1200 ? 72
