@@ -48,17 +48,18 @@ static void measure_slice(const void *argument, range slice) {
 // Each result is one worker's. The sums of a symmetric matrix take from every column, and are not
 // shared.
 static double run_pass(void *argument, const norm_pass *pass) {
-    array_norm *n = argument;
-    const int64_t count = results_of(pass, n->a->rows, n->a->cols);
-    const double work = (pass->part == PART_ALL ? 16 : 4) * (double)n->a->rows * (double)n->a->cols;
-    n->pass = pass;
+    array_norm n = *(const array_norm *)argument;
+    const int64_t count = results_of(pass, n.a->rows, n.a->cols);
+    const double work = (pass->part == PART_ALL ? 16 : 4) * (double)n.a->rows * (double)n.a->cols;
+    n.pass = pass;
     if (pass->symmetric && pass->kind == COLUMN_SUMS)
-        measure_slice(n, whole(count));
+        measure_slice(&n, whole(count));
     else
-        run_in_slices(n->executor, &(sliced_work){measure_slice, n, n->a->kernels, count, work});
+        run_in_slices(n.executor, &(sliced_work){measure_slice, &n, n.a->kernels, count, work});
     return combine_results(pass, count);
 }
 
 double static_norm(executor *e, const matrix *a, norm_pass pass) {
-    return norm_by_passes(pass, run_pass, &(array_norm){e, a, NULL});
+    array_norm norm = {e, a, NULL};
+    return norm_by_passes(pass, run_pass, &norm);
 }
