@@ -6,7 +6,7 @@ ON_RANKS := $(if $(DIST),$(patsubst testing/%.c,$(BUILD)/test/%,$(wildcard testi
 EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
 	test_accuracy test_numbers test_arrays test_factors test_emulation test_emulated_routines))
 
-.PHONY: test test-programs emulated-programs sanitize lint lint-format lint-warnings format
+.PHONY: test test-programs emulated-programs sanitize sanitize-asan sanitize-tsan lint lint-format lint-warnings format
 
 wrap = $(addprefix -Xlinker --wrap=,$(1))
 $(BUILD)/test/test_resources: TEST_LIBS := $(call wrap,mmap aligned_alloc pthread_create lib_internal_flag_post)
@@ -38,12 +38,13 @@ emulated-programs:
 test: test-programs emulated-programs
 	@testing/run $(BUILD) all
 
-sanitize:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan test-programs \
-		SANITIZE='-g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan test-programs SANITIZE='-g1 -fsanitize=thread'
-	@testing/run $(BUILD)/asan sanitized
-	@testing/run $(BUILD)/tsan sanitized
+# With -j the two run side by side.
+SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE_tsan := -fsanitize=thread
+sanitize: sanitize-asan sanitize-tsan
+sanitize-asan sanitize-tsan: sanitize-%:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$* test-programs SANITIZE='-g1 $(SANITIZE_$*)'
+	@testing/run $(BUILD)/$* sanitized
 
 C_FILES := $(shell find include src testing timing docs -name '*.[ch]')
 PLAIN_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))
