@@ -62,14 +62,18 @@ ISA_FLAGS_avx512 := -mavx2 -mfma -Wno-psabi -Isrc/kernels/avx512 -include testin
 ISA_FLAGS_amx := $(ISA_FLAGS_avx512) -Isrc/kernels/portable
 endif
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-DIST_SOURCES := $(wildcard src/dist/*.c src/api/mpi/*.c)
+# These are compiled once for each precision, to name-s.o, name-d.o and so on.
+PRECISIONS := s d c z
+TYPED_SOURCES := $(SIMD_SOURCES) src/kernels/openblas/kernels.c $(shell find src testing timing -path '*/typed/*.c')
+stems = $(foreach source,$(1),$(if $(filter $(source),$(TYPED_SOURCES)),$(PRECISIONS:%=$(source:.c=)-%),$(source:.c=)))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(call stems,$(1)))
+DIST_SOURCES := $(wildcard src/dist/*.c src/api/mpi/*.c src/api/mpi/typed/*.c)
 DIST := $(if $(MPI_LIBS),$(call objects,$(DIST_SOURCES)))
 CORE_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
-CORE := $(foreach isa,$(ISAS),$(ISA_SOURCES_$(isa):src/kernels/%.c=$(BUILD)/obj/$(isa)/%.o)) \
+CORE := $(foreach isa,$(ISAS),$(patsubst src/kernels/%,$(BUILD)/obj/$(isa)/%.o,$(call stems,$(ISA_SOURCES_$(isa))))) \
 	$(call objects,$(CORE_SOURCES))
-SERIAL_DRIVER := $(call objects,$(wildcard testing/driver/*.c testing/driver/rows/*.c))
-MPI_DRIVER := $(filter-out %/one_rank.o,$(SERIAL_DRIVER)) $(call objects,$(wildcard testing/driver/mpi/*.c))
+SERIAL_DRIVER := $(call objects,$(wildcard testing/driver/*.c testing/driver/rows/*.c testing/driver/typed/*.c))
+MPI_DRIVER := $(filter-out %/one_rank.o,$(SERIAL_DRIVER)) $(call objects,$(wildcard testing/driver/mpi/*.c testing/driver/mpi/typed/*.c))
 DRIVER := $(if $(DIST),$(MPI_DRIVER) $(DIST),$(SERIAL_DRIVER))
 
 SHARED := $(BUILD)/lib/libtilelib.so
@@ -79,6 +83,7 @@ STATIC := $(BUILD)/lib/libtilelib.a
 PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 
 .PHONY: all help demo install bench bench-ranks clean
+.SUFFIXES:
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -102,21 +107,20 @@ $(CONFIGURATION):
 	@rm -f $(@D)/*.stamp
 	@touch $@
 
-$(BUILD)/obj/%.o: %.c Makefile $(CONFIGURATION)
-	@mkdir -p $(@D)
-	@echo '  CC  $<'
-	@$(COMPILE) -c $< -o $@
+# From the pattern of the objects, that of their sources, and the flags that set them apart.
+define compile_rule
+$$(BUILD)/obj/$(1): $(2) Makefile $$(CONFIGURATION)
+	@mkdir -p $$(@D)
+	@echo '  CC  $$@'
+	@$$(COMPILE) $(3) -c $$< -o $$@
+endef
+compile_rules = $(eval $(call compile_rule,$(1)%.o,$(2)%.c,$(3))) $(foreach p,$(PRECISIONS), \
+	$(eval $(call compile_rule,$(1)%-$(p).o,$(2)%.c,$(3) -DPRECISION=$(p))))
+$(call compile_rules,,,)
+$(foreach isa,$(ISAS),$(call compile_rules,$(isa)/,src/kernels/,$$(ISA_FLAGS_$(isa))))
 
 # Plain loops, which GCC vectorizes only at this level.
-$(call objects,src/kernels/elementwise.c src/kernels/unblocked.c): OPTIMIZE := -O3
-
-define isa_rule
-$$(BUILD)/obj/$(1)/%.o: src/kernels/%.c Makefile $(CONFIGURATION)
-	@mkdir -p $$(@D)
-	@echo '  CC  $$< ($(1))'
-	@$$(COMPILE) $$(ISA_FLAGS_$(1)) -c $$< -o $$@
-endef
-$(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
+$(call objects,$(wildcard src/kernels/typed/*.c)): OPTIMIZE := -O3
 
 $(SHARED): $(CORE)
 $(SHARED): LIBS := $(CORE_LIBS)

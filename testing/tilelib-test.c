@@ -20,7 +20,7 @@ static outcome test_case_once(lib_context *ctx, const routine *r, const problem 
     char bits[20];
     snprintf(bits, sizeof bits, "x%08" PRIx64, problem_hash(r, &result, true) >> 32U);
     table_number(row, "seconds", 9, "%.3e", seconds);
-    table_number(row, "gflops", 7, "%.2f", 1e-9 * r->flops(original) / seconds);
+    table_number(row, "gflops", 7, "%.2f", 1e-9 * flops_of(r, original) / seconds);
     table_text(row, "bits", 9, bits);
     table_number(row, "info", 0, "%d", info);
     problem_free_copy(r, &result);

@@ -115,9 +115,9 @@ static outcome time_case(lib_context *ctx, const routine *r, const problem *orig
         result.verdict.fault = field->fault;
     table_number(row, "first", 9, "%.3e", first);
     table_number(row, "seconds", 9, "%.3e", median(seconds, rounds));
-    table_number(row, "gflops", 7, "%.2f", 1e-9 * r->flops(original) / median(seconds, rounds));
+    table_number(row, "gflops", 7, "%.2f", 1e-9 * flops_of(r, original) / median(seconds, rounds));
     if (field->count > 0)
-        report_best_rival(field, r->flops(original), row);
+        report_best_rival(field, flops_of(r, original), row);
     for (rival *other = field->all; r->distributed && other < field->all + field->count; other++)
         free_scalapack_problem(other->who.library, &other->own_problem);
     free(field);

@@ -42,6 +42,19 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
 void call_report(const library_call *call, int info, const char *format, ...)
     FOR_COMPANIONS(call_report) __attribute__((format(printf, 3, 4)));
 
+// Views do not tell inputs from outputs. No pipeline writes to an input.
+static inline void *without_const(const void *input) {
+    union {
+        const void *given;
+        void *taken;
+    } pointer = {input};
+    return pointer.taken;
+}
+
+static inline pivot_list pivots_in(const int64_t *ipiv, int64_t count) {
+    return (pivot_list){without_const(ipiv), count, 1, 0};
+}
+
 // Flags are ASCII in any locale. `letter` is upper case.
 static inline bool is_flag(char flag, char letter) {
     return (flag & ~0x20) == letter;

@@ -8,6 +8,18 @@ void dist_scale(dist_job *job, const dist_matrix *a, matrix_part part, coefficie
         scale_piece(job, &a->own.of[k], part, beta);
 }
 
+void dist_make_diagonal_real(const dist_job *job, const dist_matrix *a) {
+    const cuts tiles = {{a->row_deal, a->col_deal}, 2};
+    for (range run = first_tile(&tiles, whole(a->rows)); run.count > 0 && !job->rehearsing;
+         run = next_tile(&tiles, whole(a->rows), run)) {
+        const piece *holder = piece_with(&a->own, run.first, run.first);
+        if (holder) {
+            const matrix tile = part_of(holder, run, run).view;
+            tile.kernels->make_diagonal_real(&tile);
+        }
+    }
+}
+
 static int route_to_owner(const void *argument, range rows, range cols, rank_set *rim) {
     const dist_matrix *const *ends = argument;
     add_rank(rim, owner_of(ends[1], rows.first, cols.first));

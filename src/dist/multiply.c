@@ -87,8 +87,12 @@ static role stationary_for(dist_job *job, step_map *map) {
 
 void dist_multiply(dist_job *job, const dist_product *p) {
     forget_buffers(job);
-    summa s = {
-        job, {.matrices = {p->b, p->a, p->c}, .part = p->part}, .panel_memory = new_buffer(job)};
+    summa s = {job,
+               {.matrices = {p->b, p->a, p->c},
+                .part = p->part,
+                .conjugates_a = p->conjugates_a,
+                .conjugates_b = p->conjugates_b},
+               .panel_memory = new_buffer(job)};
     for (int round = 0; round <= job->options.look_ahead; round++)
         for (role r = OF_B; r <= OF_C; r++)
             s.flights[round][r] = new_exchange(job);

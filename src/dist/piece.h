@@ -25,7 +25,7 @@ static inline operand part_of(const piece *p, range rows, range cols) {
     cols = local_range(&p->cols, cols);
     if (rows.count == 0 || cols.count == 0 || !p->store.view.data)
         return in_place((matrix){NULL, rows.count, cols.count, p->store.view.ld,
-                                 p->store.view.kernels, p->store.view.transposed});
+                                 p->store.view.kernels, p->store.view.transposed, false});
     return suboperand(p->store, rows, cols);
 }
 

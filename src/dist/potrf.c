@@ -123,7 +123,9 @@ static int64_t final_verdict(cholesky *c) {
 int64_t dist_potrf(dist_job *job, const dist_matrix *a) {
     forget_buffers(job);
     cholesky c = {
-        {job, {.matrices = {a, a, a}, .part = PART_LOWER, .order = L_BEFORE_J}, .home = NULL},
+        {job,
+         {.matrices = {a, a, a}, .part = PART_LOWER, .order = L_BEFORE_J, .conjugates_b = true},
+         .home = NULL},
         .doubling_memory = new_buffer(job),
         .pivot = INT64_MAX};
     sweep *s = &c.sweep;
@@ -135,15 +137,15 @@ int64_t dist_potrf(dist_job *job, const dist_matrix *a) {
         const column_solvers solvers = solvers_of(&c);
         const shipment sums = column_shipment(&c, &(banded_operand){s, OF_C});
         const shipment finished = column_shipment(&c, &(banded_operand){s, OF_A});
-        // A(j:,j) -= L(j:,0:j) L(j,0:j)^T, with the diagonal tile first
+        // A(j:,j) -= L(j:,0:j) L(j,0:j)^H, with the diagonal tile first
         apply_earlier_columns(s, between(s->column.first, a->rows));
         apply_latest_column(s, s->column);
-        // A(j,j) = L(j,j) L(j,j)^T
+        // A(j,j) = L(j,j) L(j,j)^H
         factor_diagonal(&c, solvers.of_t);
         send_diagonal(s, &solvers);
         apply_latest_column(s, s->open);
         collect_sums(s, SUMS, &sums);
-        // L(j+1:,j) = A(j+1:,j) L(j,j)^-T
+        // L(j+1:,j) = A(j+1:,j) L(j,j)^-H
         solve_column(s, &solvers, false);
         publish_column(s, &finished);
     }

@@ -154,7 +154,7 @@ static bool packing_pays(const dist_job *job, const step_map *map) {
            is_aligned(&map->cuts[ALONG_I], kernels->panel_rows) &&
            is_aligned(&map->cuts[ALONG_J], kernels->panel_rows) &&
            !emulation_pays(job->team, kernels, c->rows / c->row_deal.period,
-                           c->cols / c->col_deal.period, job->options.depth, USUAL_MODULI);
+                           c->cols / c->col_deal.period, job->options.depth);
 }
 
 void map_steps(dist_job *job, step_map *map, role stationary) {
@@ -296,8 +296,9 @@ void do_steps(dist_job *job, const step_map *map, step_pieces pieces, step_box b
             const piece face = face_of(map, &map->resident.of[k], r, box);
             found[r] = find_piece(pieces.of[r], &face);
         }
-        update_piece(job, &(piece_update){found[OF_C], found[OF_A], found[OF_B], box.along[ALONG_I],
-                                          box.along[ALONG_J], box.along[ALONG_L], alpha, beta,
-                                          map->part, &map->cuts[ALONG_J]});
+        update_piece(job,
+                     &(piece_update){found[OF_C], found[OF_A], found[OF_B], box.along[ALONG_I],
+                                     box.along[ALONG_J], box.along[ALONG_L], alpha, beta, map->part,
+                                     &map->cuts[ALONG_J], map->conjugates_a, map->conjugates_b});
     }
 }

@@ -29,6 +29,7 @@ struct step_map {
     const dist_matrix *matrices[INDICES]; // by role
     matrix_part part;                     // of C: all, or the lower triangle
     step_order order;                     // the steps that there are
+    bool conjugates_a, conjugates_b;
 
     // The rest is set by map_steps.
     role stationary;

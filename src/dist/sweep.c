@@ -223,10 +223,11 @@ void solve_column(sweep *s, const column_solvers *solvers, bool unit_diagonal) {
     }
     for (int k = 0; k < solvers->of_x->count && !s->job->rehearsing; k++) {
         const operand x = part_of(&solvers->of_x->of[k], solvers->rows, s->column);
+        operand tile = part_of(diagonal, s->column, s->column);
+        tile.view.conjugated = s->map.conjugates_b;
         if (!is_empty(&x.view))
             emulated_trsm(s->job->team,
-                          &(triangular_system){part_of(diagonal, s->column, s->column), x, 1,
-                                               part_of_t(s), unit_diagonal});
+                          &(triangular_system){tile, x, 1, part_of_t(s), unit_diagonal});
     }
 }
 

@@ -15,7 +15,8 @@ void dist_trsm(dist_job *job, const dist_system *system) {
     const range rows = whole(x->rows);
     sweep s = {job,
                {.matrices = {system->t, x, x},
-                .order = system->part == PART_LOWER ? L_BEFORE_J : L_AFTER_J},
+                .order = system->part == PART_LOWER ? L_BEFORE_J : L_AFTER_J,
+                .conjugates_b = system->conjugates_t},
                .home = NULL};
     const column_solvers owners = {&s, rows, 1, 0, &x->own, &system->t->own};
     forget_buffers(job);

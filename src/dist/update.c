@@ -51,6 +51,8 @@ static void take_block(product_sink *sink, range rows, range cols, matrix_part p
         return;
     p.a = part_of(u->a, rows, u->depth);
     p.b = part_of(u->b, cols, u->depth);
+    p.a.view.conjugated = u->conjugates_a;
+    p.b.view.conjugated = u->conjugates_b;
     if (sink->worker)
         multiply_own_tiles(sink, &p);
     else if (p.a.view.cols > 0)
@@ -91,7 +93,7 @@ void update_piece(dist_job *job, const piece_update *u) {
     const double entries = (double)local_range(&u->c->rows, u->rows).count *
                            (double)local_range(&u->c->cols, u->cols).count;
     if (u->a->store.packed.slab && depth > 0)
-        share_out(job, 2 * entries * depth, update_on_worker, u);
+        share_out(job, 2 * u->c->store.view.kernels->cost * entries * depth, update_on_worker, u);
     else if (depth > 0 || u->beta != 1)
         take_update((product_sink){.update = u, .team = job->team});
 }

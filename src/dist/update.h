@@ -12,6 +12,7 @@ typedef struct {
     coefficient alpha, beta;
     matrix_part part;  // of the matrix, all or lower; in a piece, a triangle is a staircase
     const cuts *tiles; // the stairs
+    bool conjugates_a, conjugates_b;
 } piece_update;
 
 void update_piece(dist_job *job, const piece_update *u);

@@ -36,15 +36,15 @@ int moduli_for(const crt_tables *crt, double bits);
 
 // What is known of the rows of one panel, over the depth converted so far.
 typedef struct {
-    _Alignas(64) double squares[PANEL], sizes[PANEL]; // sums of x^2 and of |x|
+    _Alignas(64) double squares[PANEL], sizes[PANEL]; // sums of |x|^2 and of |Re x| + |Im x|
     double scale[PANEL], unit[PANEL];                 // 1 / each other; 0 while the row is all zero
-    double slip[PANEL]; // the most that rounding moves an entry: 1/2, 0, or NaN for an unusable row
+    double slip[PANEL]; // the most that rounding moves an entry; NaN for an unusable row
     double norm1[PANEL], norm2[PANEL]; // of the scaled row: bounds from above and from below
     double bits, largest_scale;        // over the panel
 } panel_summary;
 
-// A factor as planes of bytes: its magnitudes, then its residues. In a plane, the depth is cut
-// into chunks, and a chunk is a stack of panels.
+// A factor as planes of bytes: its magnitudes, then for each modulus the residues of each part. In
+// a plane, the depth is cut into chunks, and a chunk is a stack of panels.
 typedef struct {
     panel_summary *summaries;
     char *planes;
@@ -54,9 +54,14 @@ typedef struct {
     // order: slots[r * chunks + c] is the place of slot r of chunk c.
     int64_t *slots;
     int64_t slot_rows, chunks;
-    int moduli;
+    int moduli, parts;
     double bits; // that a row is scaled to
 } residue_store;
+
+// Where the residues of a part start among the planes. With all its moduli, the number of planes.
+static inline int plane_of(const residue_store *s, int modulus, int part) {
+    return MAGNITUDE_PLANES + modulus * s->parts + part;
+}
 
 // Where the panel of row i starts in a plane, for the chunk that starts at depth l.
 static inline size_t panel_offset(const residue_store *s, int64_t i, int64_t l) {
@@ -116,5 +121,8 @@ struct emulation_kernels {
     // Certifies and multiplies block by block, so the bits do not depend on the tile.
     void (*update)(const emulated_product *tile, char *scratch, emulation_tally *tally);
 };
+
+// Each serves all four precisions.
+extern const emulation_kernels amx_emulation, portable_emulation;
 
 #endif

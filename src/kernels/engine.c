@@ -46,17 +46,23 @@ int64_t tile_factor(const operand *a) {
     operand a21 = in_place(submatrix(a->view, second, first));
     operand a22 = in_place(submatrix(a->view, second, second));
 
-    // A11 = L11 L11^T
+    // A11 = L11 L11^H
     info = tile_factor(&a11);
     if (info != 0)
         return info;
-    // L21 = A21 L11^-T
-    tile_solve(&(triangular_system){.t = a11, .x = a21, .alpha = 1, .part = PART_LOWER}, false);
-    // A22 = A22 - L21 L21^T
-    product update = {
-        .a = a21, .b = a21, .c = a22.view, .alpha = -1, .beta = 1, .part = PART_LOWER};
+    // L21 = A21 L11^-H
+    tile_solve(
+        &(triangular_system){.t = conjugate_operand(a11), .x = a21, .alpha = 1, .part = PART_LOWER},
+        false);
+    // A22 = A22 - L21 L21^H
+    product update = {.a = a21,
+                      .b = conjugate_operand(a21),
+                      .c = a22.view,
+                      .alpha = -1,
+                      .beta = 1,
+                      .part = PART_LOWER};
     tile_multiply(&update, false);
-    // A22 = L22 L22^T
+    // A22 = L22 L22^H
     info = tile_factor(&a22);
     if (info != 0)
         return first.count + info;

@@ -10,7 +10,7 @@ typedef struct kernel_table kernel_table;
 typedef struct emulation_kernels emulation_kernels;
 
 // An alpha or a beta, wide enough for every precision.
-typedef double coefficient;
+typedef double _Complex coefficient;
 
 // The entries of a matrix that take part. A triangle includes the diagonal.
 typedef enum { PART_ALL, PART_LOWER, PART_UPPER } matrix_part;
@@ -20,12 +20,13 @@ typedef struct {
     int64_t first, count;
 } range;
 
-// A view of a column-major array, or of its transpose.
+// A view of a column-major array, or of its transpose. A view that is only read may be conjugated;
+// real kernels pay no heed to that.
 typedef struct {
     char *data;
     int64_t rows, cols, ld;
     const kernel_table *kernels;
-    bool transposed;
+    bool transposed, conjugated;
 } matrix;
 
 // Where a block lies in a packed slab: some rows by `depth` columns, in the kernels' own format.
@@ -43,14 +44,15 @@ typedef struct {
 } operand;
 
 // C = alpha A B^T + beta C. Both factors have their depth along the columns, so one packed copy of
-// a block serves on either side. If `part` is a triangle, A and B are the same block,
-// except for kernels that pack.
+// a block serves on either side. If `part` is a triangle, A and B are the same block, of which
+// one may be conjugated; kernels that pack take any two.
 typedef struct {
     operand a, b;
     matrix c;
     coefficient alpha, beta;
     matrix_part part;
     const char *next_a, *next_b; // packed slabs that the caller will read next: worth prefetching
+    bool hermitian;              // for symm and syr2k: mirror images are conjugated
 } product;
 
 // X T^T = alpha B for a triangular T. X overwrites B, and is also packed if `x` has a slab.
@@ -61,13 +63,14 @@ typedef struct {
     bool unit_diagonal;
 } triangular_system;
 
-// Row i of a view changes places with its row rows[i] - base, for each i in turn.
+// Row i of a view changes places with its row rows[i] - base, for each i in turn. That count
+// leaves out the `gap` rows after the first `count`, which take no part.
 typedef struct {
     int64_t *rows;
-    int64_t count, base;
+    int64_t count, base, gap;
 } pivot_list;
 
-// What becomes of a lower triangle L: L^-1, L^T L, or the second of the first.
+// What becomes of a lower triangle L: L^-1, L^H L, or the second of the first.
 typedef struct {
     bool inverts, squares, unit_diagonal;
 } inversion;
@@ -79,8 +82,8 @@ typedef struct {
     norm_kind kind;
     matrix_part part;
     bool symmetric; // the triangle stands for its mirror image too
-    bool unit_diagonal;
-    double scale;    // of the entries that are squared
+    bool unit_diagonal, real_diagonal;
+    double scale;    // of the entries, where they or their parts are squared
     double *results; // one for each row if those are summed, and otherwise for each column
 } norm_pass;
 
@@ -94,26 +97,29 @@ enum { DECLINED = -1 };
 enum { THIN_WIDTH = 4 };
 
 struct kernel_table {
-    const char *name;
     int64_t element_size;
+    int parts;   // reals in an element
+    double cost; // the time of a multiply-add, where a real double takes 1
 
     int64_t panel_rows;    // rows of a packed panel; 0 if these kernels pack nothing
     int64_t register_rows; // a product is fastest on a multiple of this many rows,
     int64_t depth;         // this deep,
     int64_t block_rows;    // and with this many rows of A, which then stay in cache
+    int64_t small_order;   // the largest square that the kernels pack on their stack
     bool rounds_by_shape;  // an entry's bits depend on the extent of the tile around it
 
     size_t (*slab_bytes)(int64_t rows, int64_t depth);
     void (*pack)(const operand *block);
-    // The same for some rows and columns of a symmetric matrix, from its lower triangle.
-    void (*pack_symmetric)(const matrix *lower, range rows, range cols, packing to);
+    // The same for some rows and columns of a symmetric or Hermitian matrix, from its lower
+    // triangle.
+    void (*pack_symmetric)(const matrix *lower, range rows, range cols, packing to, bool hermitian);
 
     void (*multiply)(const product *p);
     // The same for a thin, unpacked product. It sums in another order.
     void (*multiply_thin)(const product *p);
 
     // These three may decline a block, having written nothing; the engine then halves it.
-    // `factor` computes A = L L^T and packs L if A has a slab. It returns LAPACK's info.
+    // `factor` computes A = L L^H and packs L if A has a slab. It returns LAPACK's info.
     bool (*solve)(const triangular_system *s);
     bool (*solve_thin)(const triangular_system *s); // X has few rows, and nothing is packed
     int64_t (*factor)(const operand *a);
@@ -126,18 +132,21 @@ struct kernel_table {
     // These two factor a narrow panel, which is not wider than it is high, in LAPACK's layout.
     // P A = L U, for an A that is not transposed.
     void (*eliminate)(const matrix *a, pivot_list pivots);
-    // A = Q R. `t` gets the taus on its diagonal, and V^T V above it.
+    // A = Q R. `t` gets the taus on its diagonal, and V^H V above it.
     void (*reflect)(const matrix *a, const matrix *t);
-    // Given those, puts the T of Q = I - V T V^T in their place. It is narrow too.
+    // Given those, puts the T of Q = I - V T V^H in their place. It is narrow too.
     void (*finish_reflectors)(const matrix *t);
     void (*swap_rows)(const matrix *a, pivot_list pivots, bool backward);
 
     // Takes a tile, not transposed, whose first entry is (i, j) of the matrix into the results.
     void (*measure)(const norm_pass *pass, const matrix *tile, int64_t i, int64_t j);
 
-    // Either side may be transposed.
+    // Either side may be transposed or conjugated. They may be the same entries. If both are
+    // stored alike, `from` may be in the other precision, single or double.
     void (*copy)(const matrix *to, matrix_part part, const matrix *from);
     void (*fill)(const matrix *a, matrix_part part, coefficient off_diagonal, coefficient diagonal);
+    // Clears the imaginary parts on the diagonal.
+    void (*make_diagonal_real)(const matrix *a);
 
     // C = beta C + addend, or beta C if that is NULL. C is not read if beta is 0.
     void (*accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend);
@@ -148,5 +157,14 @@ struct kernel_table {
 
     const emulation_kernels *emulation; // for large products; NULL without a matrix unit
 };
+
+static inline bool is_single(const kernel_table *kernels) {
+    return kernels->element_size == kernels->parts * (int64_t)sizeof(float);
+}
+
+// The bits of a significand: u is 2 to the minus this.
+static inline int digits_of(const kernel_table *kernels) {
+    return is_single(kernels) ? 24 : 53;
+}
 
 #endif

@@ -55,7 +55,25 @@ static inline int64_t col_stride(const matrix *a) {
 }
 
 static inline matrix transpose(matrix a) {
-    return (matrix){a.data, a.cols, a.rows, a.ld, a.kernels, !a.transposed};
+    return (matrix){a.data, a.cols, a.rows, a.ld, a.kernels, !a.transposed, a.conjugated};
+}
+
+static inline matrix conjugate(matrix a) {
+    a.conjugated = !a.conjugated;
+    return a;
+}
+
+static inline matrix adjoint(matrix a) {
+    return conjugate(transpose(a));
+}
+
+// The other half of a symmetric or Hermitian matrix.
+static inline matrix mirror_image(matrix a, bool hermitian) {
+    return hermitian ? adjoint(a) : transpose(a);
+}
+
+static inline coefficient conjugate_coefficient(coefficient x) {
+    return __builtin_conj(x);
 }
 
 static inline matrix_part transpose_part(matrix_part part) {
@@ -86,12 +104,13 @@ static inline bool is_empty(const matrix *a) {
 // A column-major array with no padding, or the transpose of one.
 static inline matrix dense_view(char *data, int64_t rows, int64_t cols, const kernel_table *kernels,
                                 bool transposed) {
-    return (matrix){data, rows, cols, max64(transposed ? cols : rows, 1), kernels, transposed};
+    return (matrix){data,    rows,       cols, max64(transposed ? cols : rows, 1),
+                    kernels, transposed, false};
 }
 
 // The diagonal, as a column.
 static inline matrix diagonal_of(matrix a) {
-    return (matrix){a.data, min64(a.rows, a.cols), 1, a.ld + 1, a.kernels, true};
+    return (matrix){a.data, min64(a.rows, a.cols), 1, a.ld + 1, a.kernels, true, a.conjugated};
 }
 
 // A matrix, cut after its `first` rows and columns.
@@ -123,6 +142,12 @@ static inline operand in_place(matrix a) {
     return (operand){.view = a};
 }
 
+// The packed copy serves as it is.
+static inline operand conjugate_operand(operand x) {
+    x.view = conjugate(x.view);
+    return x;
+}
+
 // Packed rows start at a multiple of the kernels' panel.
 static inline operand suboperand(operand x, range rows, range cols) {
     if (x.packed.slab) {
@@ -135,14 +160,24 @@ static inline operand suboperand(operand x, range rows, range cols) {
 
 // The pivots for some rows, as a view from the first of them on sees them.
 static inline pivot_list pivots_of(pivot_list all, range rows) {
-    return (pivot_list){all.rows + rows.first, rows.count, all.base + rows.first};
+    return (pivot_list){all.rows + rows.first, rows.count, all.base + rows.first, 0};
 }
 
 // The same product, written as C^T = alpha B A^T + beta C^T.
 static inline product transpose_product(const product *p) {
-    return (product){p->b,      p->a,     transpose(p->c),
-                     p->alpha,  p->beta,  transpose_part(p->part),
-                     p->next_b, p->next_a};
+    return (product){p->b,      p->a,      transpose(p->c),
+                     p->alpha,  p->beta,   transpose_part(p->part),
+                     p->next_b, p->next_a, p->hermitian};
+}
+
+// The second term of syr2k, which adds the mirror image of alpha A B^T to C.
+static inline product mirror_product(const product *p) {
+    product mirrored = *p;
+    mirrored.a = p->hermitian ? conjugate_operand(p->b) : p->b;
+    mirrored.b = p->hermitian ? conjugate_operand(p->a) : p->a;
+    mirrored.alpha = p->hermitian ? conjugate_coefficient(p->alpha) : p->alpha;
+    mirrored.beta = 1;
+    return mirrored;
 }
 
 // How many rows of A stay in cache at this depth.

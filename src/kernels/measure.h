@@ -10,13 +10,49 @@
 // Every target of the kernels has pairs, and AVX has fours.
 #if defined(__AVX__)
 enum { SIZE_LANES = 4 };
+#define EVEN_LANES 0, 2, 4, 6
+#define ODD_LANES 1, 3, 5, 7
 #else
 enum { SIZE_LANES = 2 };
+#define EVEN_LANES 0, 2
+#define ODD_LANES 1, 3
 #endif
 enum { CHAINS = 4 };
 
 typedef double sizes __attribute__((vector_size(SIZE_LANES * sizeof(double))));
 typedef int64_t size_bits __attribute__((vector_size(sizeof(sizes))));
+typedef real given_reals __attribute__((vector_size(SIZE_LANES * sizeof(real))));
+
+// Sizes are in double precision. Those of real entries are scaled only if they are squared.
+INLINE double size_of(norm_kind kind, double scale, scalar x) {
+    const double re = (double)real_part(x) * scale;
+    const double im = (double)imaginary_part(x) * scale;
+    const double square = IS_COMPLEX ? re * re + im * im : re * re;
+    return kind == SQUARES ? square : IS_COMPLEX ? sqrt(square) : fabs((double)real_part(x));
+}
+
+INLINE sizes load_reals(const real *from) {
+    given_reals x;
+    memcpy(&x, from, sizeof x);
+    return __builtin_convertvector(x, sizes);
+}
+
+INLINE sizes sizes_of(norm_kind kind, double scale, const scalar *x) {
+    sizes first = load_reals((const real *)x);
+    if (!IS_COMPLEX && kind != SQUARES)
+        return (sizes)((size_bits)first & INT64_MAX);
+    first = (first * scale) * (first * scale);
+    if (!IS_COMPLEX)
+        return first;
+    sizes second = load_reals((const real *)x + SIZE_LANES) * scale;
+    second *= second;
+    sizes size = __builtin_shufflevector(first, second, EVEN_LANES) +
+                 __builtin_shufflevector(first, second, ODD_LANES);
+    UNROLL
+    for (int lane = 0; lane < SIZE_LANES; lane++)
+        size[lane] = kind == SQUARES ? size[lane] : sqrt(size[lane]);
+    return size;
+}
 
 // `kind` and `by_rows` are always constants. A NaN shows in the sums, even where they are not
 // wanted.
@@ -28,10 +64,7 @@ typedef struct {
 } column_sizes;
 
 INLINE void take_lanes(column_sizes *c, int chain, const scalar *x, int64_t i) {
-    sizes size;
-    memcpy(&size, x + i, sizeof size);
-    size = c->kind == SQUARES ? (size * c->scale) * (size * c->scale)
-                              : (sizes)((size_bits)size & INT64_MAX);
+    const sizes size = sizes_of(c->kind, c->scale, x + i);
     c->sums[chain] += size;
     if (c->kind == LARGEST) {
         const size_bits old = (size_bits)c->largest[chain];
@@ -72,7 +105,7 @@ INLINE double measure_column(column_sizes c, const scalar *x, int64_t count) {
         sum += sums[lane];
     }
     for (; i < count; i++) {
-        const double size = c.kind == SQUARES ? (x[i] * c.scale) * (x[i] * c.scale) : fabs(x[i]);
+        const double size = size_of(c.kind, c.scale, x[i]);
         sum += size;
         largest = size > largest ? size : largest;
         if (c.by_rows)
@@ -87,9 +120,12 @@ INLINE double with_column(norm_kind kind, const norm_pass *p, double result, dou
     if (kind == LARGEST)
         return larger_size(result, larger_size(found, diagonal));
     if (kind == SQUARES)
-        return result + (p->symmetric ? 2 : 1) * found +
-               (diagonal * p->scale) * (diagonal * p->scale);
+        return result + (p->symmetric ? 2 : 1) * found + diagonal;
     return result + (kind == COLUMN_SUMS ? found : 0) + diagonal;
+}
+
+INLINE scalar diagonal_entry_of(const norm_pass *p, const scalar *stored) {
+    return p->unit_diagonal ? 1 : p->real_diagonal ? real_part(*stored) : *stored;
 }
 
 INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, int64_t i,
@@ -102,7 +138,8 @@ INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, i
                 ? rows
                 : common(rows, p.part == PART_LOWER ? between(j + 1, end_of(rows)) : whole(j));
         const bool has_diagonal = p.part != PART_ALL && j >= i && j < end_of(rows);
-        const double diagonal = !has_diagonal ? 0 : p.unit_diagonal ? 1 : fabs(column[j - i]);
+        const double diagonal =
+            has_diagonal ? size_of(kind, p.scale, diagonal_entry_of(&p, column + (j - i))) : 0;
         const double found =
             rest.count == 0
                 ? 0

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define ON_X86(table) (&(table))
+#define ON_X86(tables) IN_EACH_PRECISION(&, tables)
 
 // The compiler's test covers the operating system's support for the registers too.
 static bool has_avx2(void) {
@@ -42,7 +42,7 @@ static bool has_amx(void) {
 #endif
 }
 #else
-#define ON_X86(table) NULL
+#define ON_X86(tables) NULL
 #define has_avx2 NULL
 #define has_avx512 NULL
 #define has_amx NULL
@@ -50,11 +50,11 @@ static bool has_amx(void) {
 
 // Fastest first.
 static const kernel_set sets[] = {
-    {"amx", has_amx, ON_X86(d_avx512_emulating_kernels), false},
-    {"avx512", has_avx512, ON_X86(d_avx512_kernels), false},
-    {"avx2", has_avx2, ON_X86(d_avx2_kernels), false},
-    {"openblas", openblas_load, &d_openblas_kernels, false},
-    {"int8", has_avx2, ON_X86(d_avx2_emulating_kernels), true},
+    {"amx", has_amx, {ON_X86(avx512_emulating_kernels)}, false},
+    {"avx512", has_avx512, {ON_X86(avx512_kernels)}, false},
+    {"avx2", has_avx2, {ON_X86(avx2_kernels)}, false},
+    {"openblas", openblas_load, {IN_EACH_PRECISION(&, openblas_kernels)}, false},
+    {"int8", has_avx2, {ON_X86(avx2_emulating_kernels)}, true},
 };
 
 int select_kernels(const char *name, const kernel_set **set) {
@@ -63,7 +63,7 @@ int select_kernels(const char *name, const kernel_set **set) {
     for (size_t i = 0; i < sizeof sets / sizeof sets[0]; i++) {
         if (automatic ? sets[i].only_by_name : strcasecmp(name, sets[i].name) != 0)
             continue;
-        if (sets[i].d_table && sets[i].can_run()) {
+        if (sets[i].tables[0] && sets[i].can_run()) {
             *set = &sets[i];
             return 0;
         }

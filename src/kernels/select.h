@@ -8,12 +8,16 @@
 typedef struct kernel_set {
     const char *name;
     bool (*can_run)(void);
-    const kernel_table *d_table;
+    const kernel_table *tables[4]; // s, d, c, z
     bool only_by_name;
 } kernel_set;
 
-extern const kernel_table d_avx512_kernels, d_avx2_kernels, d_openblas_kernels;
-extern const kernel_table d_avx512_emulating_kernels, d_avx2_emulating_kernels;
+#define IN_EACH_PRECISION(prefix, name)                                                            \
+    prefix s_##name, prefix d_##name, prefix c_##name, prefix z_##name
+
+extern const kernel_table IN_EACH_PRECISION(, avx512_kernels), IN_EACH_PRECISION(, avx2_kernels),
+    IN_EACH_PRECISION(, avx512_emulating_kernels), IN_EACH_PRECISION(, avx2_emulating_kernels),
+    IN_EACH_PRECISION(, openblas_kernels);
 
 // Finds the set of that name, or for "auto" the fastest that can run. Returns 0,
 // LIB_ERR_SETTING for an unknown name, or LIB_ERR_KERNEL_UNAVAILABLE.

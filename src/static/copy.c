@@ -23,7 +23,7 @@ static void copy_columns(const void *argument, range cols) {
 }
 
 void static_copy(executor *e, const matrix *to, matrix_part part, const matrix *from) {
-    const double work = 8 * (double)to->rows * (double)to->cols;
+    const double work = bytes_of(to);
     run_in_slices(
         e, &(sliced_work){copy_columns, &(copying){to, from, part}, to->kernels, to->cols, work});
 }

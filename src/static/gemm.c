@@ -38,7 +38,7 @@ static void pack_tile(const gemm_pipeline *p, const matrix *factor, const operan
                       int64_t slice) {
     if (factor == p->symmetric)
         factor->kernels->pack_symmetric(factor, rows, indices_of(&p->depth, single(slice)),
-                                        tile->packed);
+                                        tile->packed, p->whole->hermitian);
     else
         tile_pack(tile);
 }

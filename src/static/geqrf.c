@@ -75,7 +75,7 @@ static int64_t run(const pipeline *base, worker *w) {
 
 static double qr_work(const qr_problem *p) {
     const double least = (double)min64(p->a.rows, p->a.cols);
-    return 2 * least *
+    return 2 * p->a.kernels->cost * least *
            (least * ((double)max64(p->a.rows, p->a.cols) - least / 3) +
             2 * (double)p->a.rows * (double)p->b.cols);
 }

@@ -90,7 +90,7 @@ static int64_t run(const pipeline *base, worker *w) {
 
 static double lu_work(const matrix *a) {
     const double least = (double)min64(a->rows, a->cols);
-    return least * (least + 8) * ((double)max64(a->rows, a->cols) - least / 3);
+    return a->kernels->cost * least * (least + 8) * ((double)max64(a->rows, a->cols) - least / 3);
 }
 
 // The width cuts the sums, so it cannot follow the thread count. A long matrix is out of the cache,
@@ -186,7 +186,7 @@ void static_getrf(executor *e, const matrix *a, pivot_list pivots) {
         {.plan = plan, .run = run, .operand_bytes = bytes_of(a)}, *a, .pivots = pivots};
     if (is_small(e, lu_work(a) / 2, max64(a->rows, a->cols)))
         factor_panel(&(crew){.size = 1}, a, pivots);
-    else if (emulation_pays(e, a->kernels, a->rows - half, a->cols - half, half, USUAL_MODULI))
+    else if (emulation_pays(e, a->kernels, a->rows - half, a->cols - half, half))
         factor_by_halves(e, a, pivots, half);
     else
         e->execute(e, &p.base);

@@ -38,7 +38,7 @@ static int64_t conduct(pipeline *base, executor *inner) {
     return 0;
 }
 
-// A quarter of the limit goes to L, and the rest to the products.
+// At most a quarter of the limit goes to L, and the rest to the products.
 static void plan(pipeline *base, plan_request request, arena *memory) {
     getri_pipeline *p = (getri_pipeline *)base;
     const int64_t n = p->a.rows;
@@ -47,7 +47,7 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     const int64_t wanted = request.tile_size ? request.tile_size : max64(n / 8, 240);
     const int64_t width = min64(min64(wanted, n), (int64_t)(limit / 4) / column);
     base->workers = request.threads;
-    base->spare_bytes = limit / 128 * 96 / 64 * 64;
+    base->spare_bytes = spare_beside(base, request, (size_t)round_up(width * column, 64));
     p->moved = width > 0 ? dense_view(arena_take(memory, (size_t)(width * column)), n, width,
                                       p->a.kernels, false)
                          : p->spare;

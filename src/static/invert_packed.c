@@ -1,6 +1,6 @@
-// L^-1, L^T L or both, in one pipeline with no barrier between its stages. With Y = L^-T or L^T,
-// the result is Y^T or Y Y^T. L and Y are packed into the two triangles of one square of slabs, and
-// are read only there; so the result can overwrite L in any order.
+// L^-1, L^H L or both, in one pipeline with no barrier between its stages. With Y = L^-T or L^T,
+// the result is Y^T or conj(Y) Y^T. L and Y are packed into the two triangles of one square of
+// slabs, and are read only there; so the result can overwrite L in any order.
 #include "static/routines.h"
 #include "static/tiling.h"
 
@@ -47,12 +47,14 @@ static operand diagonal_of_l(const inverse_pipeline *p, int64_t j) {
     return (operand){kept_tile(p, j, tile_of_l(p, j, j)), slab_at(&p->diagonal_slabs, j)};
 }
 
-// C = alpha S(i, depth) S(j, depth)^T, where S is the square.
+// C = alpha S(i, depth) S(j, depth)^T, where S is the square. The first is conjugated if A is.
 static void multiply_rows(const inverse_pipeline *p, product update, int64_t i, int64_t j,
                           range depth) {
+    const bool conjugates = update.a.view.conjugated;
     for (range cols = slab_from(p, depth.first, end_of(depth)); cols.count > 0; update.beta = 1) {
         const range next = slab_from(p, end_of(cols), end_of(depth));
         update.a = packed_tiles(p, i, cols);
+        update.a.view.conjugated = conjugates;
         update.b = packed_tiles(p, j, cols);
         update.next_a = next.count > 0 ? slab_of(&p->square, i, next.first)
                                        : slab_of(&p->square, i + 1, depth.first);
@@ -110,13 +112,16 @@ static void invert_row(const inverse_pipeline *p, worker *w, int64_t i) {
     }
 }
 
-// A(i,j) = Y(i,i:) Y(j,i:)^T
+// A(i,j) = conj(Y(i,i:)) Y(j,i:)^T
 static void square_tile(const inverse_pipeline *p, worker *w, int64_t i, int64_t j) {
     wait_for(w, y_packed(i), 1);
     wait_for(w, y_packed(j), 1);
-    multiply_rows(
-        p, (product){.c = tile_of_l(p, i, j), .alpha = 1, .part = i == j ? PART_LOWER : PART_ALL},
-        i, j, between(i, p->square.cols.tiles));
+    multiply_rows(p,
+                  (product){.a.view.conjugated = true,
+                            .c = tile_of_l(p, i, j),
+                            .alpha = 1,
+                            .part = i == j ? PART_LOWER : PART_ALL},
+                  i, j, between(i, p->square.cols.tiles));
 }
 
 // Each row costs less than the last, so they are dealt back and forth.
@@ -159,7 +164,8 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
                                             : n <= 1500       ? 48
                                                               : 96);
     base->workers =
-        workers_for(request, n * n * n / 6 * (p->what.inverts + p->what.squares), tiles.tiles);
+        workers_for(request, l.kernels->cost * n * n * n / 6 * (p->what.inverts + p->what.squares),
+                    tiles.tiles);
     base->flags = l_packed(tiles.tiles);
     p->square =
         (swept_matrix){l, tiles, tiles, max64(l.kernels->depth / tiles.unit, 1), tiles.tiles, {0}};

@@ -1,6 +1,5 @@
 #include "static/norms.h"
 
-#include <float.h>
 #include <string.h>
 
 #include "static/tiling.h"
@@ -15,20 +14,18 @@ double combine_results(const norm_pass *pass, int64_t count) {
     return pass->kind == SQUARES || isnan(sum) ? sum : largest;
 }
 
-// Squares that overflow or vanish are summed again, scaled by a power of two near the largest
-// entry.
-double norm_by_passes(norm_pass pass, pass_runner *run, void *argument) {
-    pass.scale = 1;
-    const double result = run(argument, &pass);
-    if (pass.kind != SQUARES || (result > 0x1p-900 && result <= DBL_MAX))
-        return pass.kind == SQUARES ? sqrt(result) : result;
-    pass.kind = LARGEST;
-    const double largest = run(argument, &pass);
-    if (largest == 0 || !isfinite(largest))
-        return largest;
-    pass.kind = SQUARES;
-    pass.scale = ldexp(1, -(int)max64(ilogb(largest), DBL_MIN_EXP));
-    return sqrt(run(argument, &pass)) / pass.scale;
+// Squares, of entries or of their parts, may overflow or vanish. If the norm shows that they might
+// have, the pass is made again at another scale.
+double norm_by_passes(norm_pass pass, const kernel_table *kernels, pass_runner *run,
+                      void *argument) {
+    const bool has_squares = pass.kind == SQUARES || kernels->parts > 1;
+    for (pass.scale = 1;;) {
+        const double result = run(argument, &pass);
+        const double norm = pass.kind == SQUARES ? sqrt(result) : result;
+        if (!has_squares || pass.scale != 1 || !(norm < 0x1p-450 || isinf(norm)))
+            return norm / pass.scale;
+        pass.scale = isinf(norm) ? 0x1p-600 : 0x1p600;
+    }
 }
 
 typedef struct {
@@ -50,7 +47,7 @@ static void measure_slice(const void *argument, range slice) {
 static double run_pass(void *argument, const norm_pass *pass) {
     array_norm n = *(const array_norm *)argument;
     const int64_t count = results_of(pass, n.a->rows, n.a->cols);
-    const double work = (pass->part == PART_ALL ? 16 : 4) * (double)n.a->rows * (double)n.a->cols;
+    const double work = (pass->part == PART_ALL ? 2 : 0.5) * bytes_of(n.a);
     n.pass = pass;
     if (pass->symmetric && pass->kind == COLUMN_SUMS)
         measure_slice(&n, whole(count));
@@ -61,5 +58,5 @@ static double run_pass(void *argument, const norm_pass *pass) {
 
 double static_norm(executor *e, const matrix *a, norm_pass pass) {
     array_norm norm = {e, a, NULL};
-    return norm_by_passes(pass, run_pass, &norm);
+    return norm_by_passes(pass, a->kernels, run_pass, &norm);
 }

@@ -11,7 +11,7 @@ enum { RING = 4 };
 typedef struct {
     pipeline base;
     const qr_problem *problem;
-    bool transposed, forms;
+    bool adjoint, forms;
     matrix c; // B, or A if Q is formed
     int64_t rounds;
     axis cols;
@@ -23,9 +23,9 @@ static int64_t ready(const ormqr_pipeline *p, int64_t round) {
     return p->base.workers + round;
 }
 
-// Q = H(1) ... H(k), so Q^T starts with the first block.
+// Q = H(1) ... H(k), so Q^H starts with the first block.
 static int64_t block_of(const ormqr_pipeline *p, int64_t round) {
-    return p->transposed ? round : p->rounds - 1 - round;
+    return p->adjoint ? round : p->rounds - 1 - round;
 }
 
 static reflectors reflectors_of(const ormqr_pipeline *p, int64_t round) {
@@ -47,7 +47,7 @@ static void apply_block(const ormqr_pipeline *p, int worker_index, int64_t round
     const range open = between(p->forms ? first + q.t.cols : 0, p->c.cols);
     const matrix c = submatrix(p->c, between(first, p->c.rows), common(cols, open));
     const bool thin = !p->forms && p->c.cols <= THIN_WIDTH;
-    apply_reflectors((reflection){&p->room, worker_index, p->transposed, thin}, &q, &c);
+    apply_reflectors((reflection){&p->room, worker_index, p->adjoint, thin}, &q, &c);
 }
 
 static void form_block(const ormqr_pipeline *p, int64_t round) {
@@ -109,8 +109,8 @@ static int64_t run(const pipeline *base, worker *w) {
 }
 
 static double work_of_applying(const ormqr_pipeline *p) {
-    return (p->forms ? 1 : 2) * (double)p->c.rows * (double)(p->c.cols + NARROW) *
-           (double)p->problem->taus.rows;
+    return p->c.kernels->cost * (p->forms ? 1 : 2) * (double)p->c.rows *
+           (double)(p->c.cols + NARROW) * (double)p->problem->taus.rows;
 }
 
 // Building T for a block costs as much as applying it to a quarter as many columns. The columns of
@@ -150,8 +150,8 @@ static void start(executor *e, ormqr_pipeline p) {
         e->execute(e, &p.base);
 }
 
-void static_ormqr(executor *e, const qr_problem *problem, bool transposed) {
-    start(e, (ormqr_pipeline){.problem = problem, .transposed = transposed, .c = problem->b});
+void static_ormqr(executor *e, const qr_problem *problem, bool adjoint) {
+    start(e, (ormqr_pipeline){.problem = problem, .adjoint = adjoint, .c = problem->b});
 }
 
 // The columns past the reflectors start as those of I.

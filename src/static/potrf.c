@@ -14,7 +14,7 @@ static int64_t finished(int64_t i, int64_t j) {
     return i * (i + 1) / 2 + j;
 }
 
-// A(i,j) -= L(i,0:j) L(j,0:j)^T, a slab at a time, as the columns finish.
+// A(i,j) -= L(i,0:j) L(j,0:j)^H, a slab at a time, as the columns finish.
 static bool apply_earlier_columns(const swept_matrix *l, worker *w, int64_t i, int64_t j) {
     for (int64_t k = 0; k < j; k += l->span) {
         range cols = {k, min64(l->span, j - k)};
@@ -22,7 +22,7 @@ static bool apply_earlier_columns(const swept_matrix *l, worker *w, int64_t i, i
         if (!await(w, finished(i, next - 1), 1) || !await(w, finished(j, next - 1), 1))
             return false;
         product update = {.a = swept_tiles(l, i, cols),
-                          .b = swept_tiles(l, j, cols),
+                          .b = conjugate_operand(swept_tiles(l, j, cols)),
                           .c = swept_tiles(l, i, single(j)).view,
                           .alpha = -1,
                           .beta = 1,
@@ -44,16 +44,18 @@ static int64_t run(const pipeline *base, worker *w) {
             if (!apply_earlier_columns(l, w, i, j))
                 return 0;
             if (i == j) {
-                // A(j,j) = L(j,j) L(j,j)^T
+                // A(j,j) = L(j,j) L(j,j)^H
                 int64_t info = tile_factor(&diagonal);
                 if (info != 0)
                     return start_of(&l->cols, j) + info;
             } else {
-                // L(i,j) = A(i,j) L(j,j)^-T
+                // L(i,j) = A(i,j) L(j,j)^-H
                 if (!await(w, finished(j, j), 1))
                     return 0;
                 operand below = swept_tiles(l, i, single(j));
-                tile_solve(&(triangular_system){diagonal, below, 1, PART_LOWER, false}, false);
+                tile_solve(
+                    &(triangular_system){conjugate_operand(diagonal), below, 1, PART_LOWER, false},
+                    false);
             }
             post(w, finished(i, j));
         }
@@ -82,14 +84,12 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     if (!request.lean)
         take_swept_slabs(l, memory);
     base->flags = finished(tiles.tiles, 0);
-    base->workers = workers_for(request, (double)n * (double)n * (double)n / 3, base->flags);
+    base->workers = workers_for(
+        request, l->view.kernels->cost * (double)n * (double)n * (double)n / 3, base->flags);
 }
 
-// The largest order whose packed factor fits on the kernels' stack.
-enum { SMALL_ORDER = 80 };
-
 int64_t static_potrf(executor *e, const matrix *a) {
-    if (a->rows <= SMALL_ORDER && is_small(e, 0, a->rows))
+    if (a->rows <= a->kernels->small_order && is_small(e, 0, a->rows))
         return tile_factor(&(operand){.view = *a});
     potrf_pipeline p = {{.plan = plan, .run = run, .operand_bytes = bytes_of(a)}, {.view = *a}};
     return e->execute(e, &p.base);

@@ -85,7 +85,7 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     const int64_t cols = a->cols + p->problem->b.cols;
     const int64_t width = request.tile_size ? min64(request.tile_size, a->kernels->depth)
                                             : automatic_block_width(a->kernels, a->cols);
-    const double work = 2 * (double)a->rows * (double)a->cols * (double)cols;
+    const double work = 2 * a->kernels->cost * (double)a->rows * (double)a->cols * (double)cols;
     const int64_t rows = p->window + a->cols + NARROW;
     base->flags = p->parts.tiles;
     base->workers = request.lean ? 1 : workers_for(request, work, p->parts.tiles);

@@ -28,10 +28,11 @@ reflector_room take_reflector_room(arena *memory, const kernel_table *kernels,
 }
 
 reflector_room room_on_stack(stack_room *stack, const matrix *a, bool factors) {
-    enum { CHUNK = 64, TURNED_ROWS = 320 };
-    const int64_t width = factors && a->cols <= CHUNK ? NARROW : 2 * NARROW;
-    const room_request wanted = {
-        a->rows, width, CHUNK, 1, 1, false, factors && a->transposed && a->rows <= TURNED_ROWS};
+    const int64_t chunk = 512 / max64(a->kernels->element_size, 8);
+    const int64_t turned_rows = (20 << 10) / NARROW / a->kernels->element_size;
+    const int64_t width = factors && a->cols <= 64 ? NARROW : 2 * NARROW;
+    const bool turns = factors && a->transposed && a->rows <= turned_rows;
+    const room_request wanted = {a->rows, width, chunk, 1, 1, false, turns};
     return take_reflector_room(&(arena){stack->bytes, 0}, a->kernels, wanted);
 }
 
@@ -63,59 +64,78 @@ reflectors reflectors_at(const reflector_room *room, const matrix *a, int64_t co
         dense_view(top, cols.count, cols.count, a->kernels, false),
         dense_view(top + room->square_bytes, cols.count, cols.count, a->kernels, false),
         {bottom, slab_at(&room->v, slot)},
-        {transpose(bottom), slab_at(&room->v_transposed, slot)},
+        {adjoint(bottom), slab_at(&room->v_transposed, slot)},
         room->narrow ? room->narrow + (size_t)slot * room->narrow_bytes : NULL};
 }
 
 // ---- Applying ----
 
-// W = V^T C, where `below` is the part of C beside the bottom of V.
+// W = V^H C, where `below` is the part of C beside the bottom of V.
 static void project(reflection how, const reflectors *q, const matrix *beside_top,
                     const matrix *below, const matrix *w) {
     const int64_t slice = how.thin ? INT32_MAX : w->kernels->depth;
     const bool packs_c = below->transposed && q->bottom.packed.slab && !how.thin;
-    tile_multiply(&(product){in_place(transpose(q->top)), in_place(transpose(*beside_top)), *w, 1,
-                             .part = PART_ALL},
-                  how.thin);
+    if (q->top.data)
+        tile_multiply(&(product){in_place(adjoint(q->top)), in_place(transpose(*beside_top)), *w, 1,
+                                 .part = PART_ALL},
+                      how.thin);
+    else
+        w->kernels->copy(w, PART_ALL, beside_top);
     for (int64_t l = 0; l < below->rows; l += slice) {
         const range depth = {l, min64(slice, below->rows - l)};
         const operand c = {transpose(rows_of_view(*below, depth)),
                            packs_c ? slab_at(&how.room->c, how.worker_index) : (packing){0}};
         tile_pack(&c);
-        tile_multiply(&(product){suboperand(q->bottom_transposed, whole(w->rows), depth), c, *w, 1,
-                                 1, .part = PART_ALL},
+        tile_multiply(&(product){suboperand(q->bottom_adjoint, whole(w->rows), depth), c, *w, 1, 1,
+                                 .part = PART_ALL},
                       how.thin);
     }
 }
 
-void apply_reflectors(reflection how, const reflectors *q, const matrix *c) {
+triangular_system weighting_by(const reflectors *q, bool adjoint, matrix w) {
+    return (triangular_system){in_place(adjoint ? mirror_image(q->t, true) : q->t),
+                               in_place(transpose(w)), -1, adjoint ? PART_LOWER : PART_UPPER,
+                               false};
+}
+
+void apply_to_halves(reflection how, const reflectors *q, const matrix *beside_top,
+                     const matrix *below) {
     const reflector_room *room = how.room;
+    const kernel_table *kernels = below->kernels;
     char *products = room->products + (size_t)how.worker_index * room->product_bytes;
-    for (int64_t j = 0; j < c->cols; j += room->chunk) {
-        const range cols = {j, min64(room->chunk, c->cols - j)};
-        const matrix c1 = submatrix(*c, whole(q->top.rows), cols);
-        const matrix c2 = submatrix(*c, between(q->top.rows, c->rows), cols);
-        const matrix w = dense_view(products, q->t.rows, cols.count, c->kernels, false);
+    for (int64_t j = 0; j < below->cols; j += room->chunk) {
+        const range cols = {j, min64(room->chunk, below->cols - j)};
+        const matrix c1 = cols_of_view(*beside_top, cols);
+        const matrix c2 = cols_of_view(*below, cols);
+        const matrix w = dense_view(products, q->t.rows, cols.count, kernels, false);
+        const triangular_system weighting = weighting_by(q, how.adjoint, w);
         const operand weights = {transpose(w), q->bottom.packed.slab
                                                    ? slab_at(&room->w, how.worker_index)
                                                    : (packing){0}};
         project(how, q, &c1, &c2, &w);
-        // W = T W, or T^T W
-        c->kernels->multiply_triangle(&(triangular_system){
-            in_place(how.transposed ? transpose(q->t) : q->t), in_place(weights.view), 1,
-            how.transposed ? PART_LOWER : PART_UPPER, false});
+        kernels->multiply_triangle(&weighting);
         tile_pack(&weights);
-        // C = C - V W
-        tile_multiply(&(product){in_place(q->top), weights, c1, -1, 1, .part = PART_ALL}, how.thin);
+        // C = C + V W
+        if (q->top.data)
+            tile_multiply(&(product){in_place(q->top), weights, c1, 1, 1, .part = PART_ALL},
+                          how.thin);
+        else
+            kernels->accumulate(&c1, PART_ALL, 1, &w);
         if (c2.rows > 0)
-            tile_multiply(&(product){q->bottom, weights, c2, -1, 1, .part = PART_ALL}, how.thin);
+            tile_multiply(&(product){q->bottom, weights, c2, 1, 1, .part = PART_ALL}, how.thin);
     }
+}
+
+void apply_reflectors(reflection how, const reflectors *q, const matrix *c) {
+    const matrix beside_top = rows_of_view(*c, whole(q->top.rows));
+    const matrix below = rows_of_view(*c, between(q->top.rows, c->rows));
+    apply_to_halves(how, q, &beside_top, &below);
 }
 
 void pack_reflectors(const reflectors *q) {
     if (q->bottom.view.rows > 0) {
         tile_pack(&q->bottom);
-        tile_pack(&q->bottom_transposed);
+        tile_pack(&q->bottom_adjoint);
     }
 }
 
@@ -128,13 +148,15 @@ static reflectors some_of(const reflectors *q, range cols) {
                         submatrix(q->top, between(cols.first, q->top.rows), cols),
                         submatrix(q->t, cols, cols),
                         in_place(bottom),
-                        in_place(transpose(bottom)),
+                        in_place(adjoint(bottom)),
                         q->narrow};
 }
 
-static void write_out_top(const reflectors *q) {
-    const matrix source = rows_of_view(q->panel, whole(q->top.rows));
-    source.kernels->copy(&q->top, PART_LOWER, &source);
+void write_out_top(const reflectors *q) {
+    const range rows = between(1, q->top.rows);
+    const matrix source = rows_of_view(q->panel, rows);
+    const matrix target = rows_of_view(q->top, rows);
+    source.kernels->copy(&target, PART_LOWER, &source);
     source.kernels->fill(&q->top, PART_UPPER, 0, 1);
 }
 
@@ -148,13 +170,18 @@ static void factor_narrow(const reflectors *q) {
         kernels->copy(&q->panel, PART_ALL, &turned);
 }
 
-// T12 = -T11 (V1^T V2) T22, where T12 holds that product.
+triangular_system half_of_join(quadrants t, int side) {
+    return side == 0 ? (triangular_system){in_place(t.a11), in_place(transpose(t.a12)), -1,
+                                           PART_UPPER, false}
+                     : (triangular_system){in_place(transpose(t.a22)), in_place(t.a12), 1,
+                                           PART_LOWER, false};
+}
+
 static void join_halves(quadrants t) {
-    const kernel_table *kernels = t.a12.kernels;
-    kernels->multiply_triangle(
-        &(triangular_system){in_place(t.a11), in_place(transpose(t.a12)), -1, PART_UPPER, false});
-    kernels->multiply_triangle(
-        &(triangular_system){in_place(transpose(t.a22)), in_place(t.a12), 1, PART_LOWER, false});
+    for (int side = 0; side < 2; side++) {
+        const triangular_system join = half_of_join(t, side);
+        t.a12.kernels->multiply_triangle(&join);
+    }
 }
 
 // With `completes`, it also builds T and writes out the top.
@@ -192,8 +219,7 @@ void factor_reflectors(const reflector_room *room, int worker_index, const refle
     factor_by_halves((reflection){room, worker_index, true, false}, q, !is_last);
 }
 
-// From the taus on its diagonal, and V^T V above.
-static void build_t(const matrix *t) {
+void build_t(const matrix *t) {
     if (t->rows <= NARROW) {
         t->kernels->finish_reflectors(t);
         return;
@@ -204,21 +230,22 @@ static void build_t(const matrix *t) {
     join_halves(halves);
 }
 
-// A narrow V^T V is taken whole, which is faster than its triangle.
+// A narrow V^H V is taken whole, which is faster than its triangle.
 void read_reflectors(const reflectors *q, const matrix *taus) {
-    const operand top = in_place(transpose(q->top));
-    const operand bottom = in_place(q->bottom_transposed.view);
+    const operand top = in_place(adjoint(q->top));
+    const operand bottom = in_place(q->bottom_adjoint.view);
     const matrix diagonal = diagonal_of(q->t);
     const matrix_part part = q->t.rows > 2 * (int64_t)NARROW ? PART_UPPER : PART_ALL;
     write_out_top(q);
-    tile_multiply(&(product){top, top, q->t, 1, .part = part}, false);
+    tile_multiply(&(product){top, conjugate_operand(top), q->t, 1, .part = part}, false);
     if (bottom.view.cols > 0)
-        tile_multiply(&(product){bottom, bottom, q->t, 1, 1, .part = part}, false);
+        tile_multiply(&(product){bottom, conjugate_operand(bottom), q->t, 1, 1, .part = part},
+                      false);
     q->t.kernels->copy(&diagonal, PART_ALL, taus);
     build_t(&q->t);
 }
 
-// Q [I; 0] = [I; 0] - V S, where S = T V1^T is upper.
+// Q [I; 0] = [I; 0] - V S, where S = T V1^H is upper.
 void expand_reflectors(const reflectors *q) {
     const kernel_table *kernels = q->t.kernels;
     const int64_t n = q->t.rows;
@@ -227,7 +254,7 @@ void expand_reflectors(const reflectors *q) {
     const operand s = in_place(transpose(q->t));
     kernels->fill(&below_t, PART_LOWER, 0, 0);
     kernels->multiply_triangle(
-        &(triangular_system){in_place(q->top), in_place(q->t), 1, PART_LOWER, true});
+        &(triangular_system){in_place(conjugate(q->top)), in_place(q->t), 1, PART_LOWER, true});
     kernels->fill(&corner, PART_ALL, 0, 1);
     tile_multiply(&(product){in_place(q->top), s, corner, -1, 1, .part = PART_ALL}, false);
     if (q->bottom.view.rows > 0)

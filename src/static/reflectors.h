@@ -1,4 +1,4 @@
-// A block of Householder reflectors, Q = I - V T V^T, and the steps of QR on it.
+// A block of Householder reflectors, Q = I - V T V^H, and the steps of QR on it.
 #ifndef STATIC_REFLECTORS_H
 #define STATIC_REFLECTORS_H
 
@@ -8,7 +8,7 @@
 // V is the panel below its diagonal. Its first rows are written out, with their ones and zeros.
 typedef struct {
     matrix panel, top, t;
-    operand bottom, bottom_transposed; // the other rows, where they lie or packed
+    operand bottom, bottom_adjoint; // the other rows, where they lie or packed
     char *narrow; // where a transposed panel is turned to be factored; may be NULL
 } reflectors;
 
@@ -32,7 +32,7 @@ reflector_room take_reflector_room(arena *memory, const kernel_table *kernels, r
 
 // The room of a small or lean call, which factors A or applies reflectors to it.
 typedef struct {
-    _Alignas(64) char bytes[32 << 10];
+    _Alignas(64) char bytes[36 << 10];
 } stack_room;
 
 reflector_room room_on_stack(stack_room *stack, const matrix *a, bool factors);
@@ -50,14 +50,31 @@ void read_reflectors(const reflectors *q, const matrix *taus);
 // Does nothing if the block is not to be packed.
 void pack_reflectors(const reflectors *q);
 
-// C = Q C or Q^T C, for a C as high as the panel. `thin` is as for tile_multiply.
+// C = Q C or Q^H C, for a C as high as the panel. `thin` is as for tile_multiply.
 typedef struct {
     const reflector_room *room;
     int worker_index;
-    bool transposed, thin;
+    bool adjoint, thin;
 } reflection;
 
 void apply_reflectors(reflection how, const reflectors *q, const matrix *c);
+
+// The same for the rows of C beside the top of V, and those beside the rest. A top without data
+// stands for I.
+void apply_to_halves(reflection how, const reflectors *q, const matrix *beside_top,
+                     const matrix *below);
+
+// W = -T W, or -T^H W
+triangular_system weighting_by(const reflectors *q, bool adjoint, matrix w);
+
+// Reads nothing of the panel but what lies below its diagonal.
+void write_out_top(const reflectors *q);
+
+// From the taus on its diagonal, and V^H V above.
+void build_t(const matrix *t);
+
+// T12 = -T11 (V1^H V2) T22 is these two products, in turn, where T12 holds the middle factor.
+triangular_system half_of_join(quadrants t, int side);
 
 // Overwrites the panel with the first columns of Q, and spoils T.
 void expand_reflectors(const reflectors *q);

@@ -13,13 +13,10 @@ void emulated_multiply(executor *e, const product *p) FOR_COMPANIONS(emulated_mu
 
 // Whether emulation should beat FMA on a product of this shape. With a fixed tile size, it is
 // taken wherever it can be.
-bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m, int64_t n, int64_t k,
-                    int moduli) FOR_COMPANIONS(emulation_pays);
+bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m, int64_t n, int64_t k)
+    FOR_COMPANIONS(emulation_pays);
 
-// Most data takes this many.
-enum { USUAL_MODULI = 15 };
-
-// A = L L^T in the lower triangle. Returns LAPACK's info.
+// A = L L^H in the lower triangle. Returns LAPACK's info.
 int64_t static_potrf(executor *e, const matrix *a);
 
 // X T^T = alpha B, unpacked.
@@ -38,12 +35,12 @@ bool symm_packed(executor *e, const product *whole, const matrix *symmetric);
 
 int64_t split_k_parts(const product *p, int64_t tile_size);
 
-// The routines below have no emulated_ twin. Those that can emulate do so through the three above.
+// The routines below that can emulate do so through the three above.
 
 // C = alpha A B^T + beta C, for an A that is given by its lower triangle.
 void static_symm(executor *e, const product *p);
 
-// C = alpha (A B^T + B A^T) + beta C, in the lower triangle.
+// C = alpha A B^T + its mirror image + beta C, in the lower triangle.
 void static_syr2k(executor *e, const product *p);
 
 // X = alpha X T^T, unpacked.
@@ -63,7 +60,7 @@ void static_swap_rows(executor *e, const matrix *a, pivot_list pivots, bool back
 // A^-1 from those factors. `spare` is as high as A, and at least one column wide.
 void static_getri(executor *e, const matrix *a, pivot_list pivots, const matrix *spare);
 
-// A = Q R, and B = Q^T B. `taus` is a column. It and B may be empty.
+// A = Q R, and B = Q^H B. `taus` is a column. It and B may be empty.
 typedef struct {
     matrix a, taus, b;
 } qr_problem;
@@ -73,10 +70,15 @@ void static_geqrf(executor *e, const qr_problem *p);
 // The same without taus. A tall A keeps only R, and Q is another with the same first columns.
 void static_reduce(executor *e, const qr_problem *p);
 
-// B = Q B or Q^T B, for the reflectors in the columns of A.
-void static_ormqr(executor *e, const qr_problem *p, bool transposed);
+// B = Q B or Q^H B, for the reflectors in the columns of A.
+void static_ormqr(executor *e, const qr_problem *p, bool adjoint);
 
 // Overwrites the reflectors with the first columns of Q. B is empty.
 void static_orgqr(executor *e, const qr_problem *p);
+
+// The same with wide blocks of reflectors, where emulating them pays. In the first, B is empty.
+void emulated_geqrf(executor *e, const qr_problem *p);
+void emulated_ormqr(executor *e, const qr_problem *p, bool adjoint);
+void emulated_orgqr(executor *e, const qr_problem *p);
 
 #endif

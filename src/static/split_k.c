@@ -58,7 +58,7 @@ static void multiply_part(const split_k_pipeline *p, const worker *w, range dept
         if (slice.part == PART_ALL)
             tile_pack(&slice.b);
         else
-            slice.b = slice.a;
+            slice.b.packed = slice.a.packed;
         tile_multiply(&slice, thin);
     }
 }

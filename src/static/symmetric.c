@@ -21,10 +21,12 @@ static void multiply_block(executor *e, product p, matrix a, matrix b, matrix c,
 static __attribute__((noinline)) void multiply_written_out(executor *e, const product *p) {
     stack_square stack;
     const matrix *lower = &p->a.view;
-    const matrix upper = transpose(*lower);
+    const matrix upper = mirror_image(*lower, p->hermitian);
     const matrix a = dense_view(stack.bytes, lower->rows, lower->cols, lower->kernels, false);
     a.kernels->copy(&a, PART_LOWER, lower);
     a.kernels->copy(&a, PART_UPPER, &upper);
+    if (p->hermitian)
+        a.kernels->make_diagonal_real(&a);
     multiply_block(e, *p, a, p->b.view, p->c, p->beta);
 }
 
@@ -35,7 +37,7 @@ static __attribute__((noinline)) bool multiply_small(product *p, operand *symmet
     if (a->kernels->slab_bytes(a->rows, a->cols) > sizeof stack)
         return false;
     symmetric->packed = (packing){stack.bytes, .depth = a->cols};
-    a->kernels->pack_symmetric(a, whole(a->rows), whole(a->cols), symmetric->packed);
+    a->kernels->pack_symmetric(a, whole(a->rows), whole(a->cols), symmetric->packed, p->hermitian);
     tile_multiply(p, false);
     symmetric->packed.slab = NULL;
     return true;
@@ -46,7 +48,7 @@ static bool multiply_packed(executor *e, const product *given) {
     operand *symmetric = given->c.transposed ? &p.b : &p.a;
     const int64_t half = given->c.rows / 2;
     if (p.c.kernels->panel_rows == 0 || given->c.cols <= THIN_WIDTH ||
-        emulation_pays(e, p.c.kernels, half, given->c.cols, half, USUAL_MODULI))
+        emulation_pays(e, p.c.kernels, half, given->c.cols, half))
         return false;
     return (is_small(e, work_of(&p), max64(p.c.rows, p.c.cols)) && multiply_small(&p, symmetric)) ||
            symm_packed(e, &p, &symmetric->view);
@@ -71,19 +73,19 @@ void static_symm(executor *e, const product *p) {
     const matrix a21 = submatrix(p->a.view, second, first);
     symm_on(e, *p, first);
     symm_on(e, *p, second);
-    // C1 += alpha A21^T B2^T, and C2 += alpha A21 B1^T
-    multiply_block(e, *p, transpose(a21), cols_of_view(p->b.view, second),
+    // C1 += alpha A12 B2^T, and C2 += alpha A21 B1^T
+    multiply_block(e, *p, mirror_image(a21, p->hermitian), cols_of_view(p->b.view, second),
                    rows_of_view(p->c, first), 1);
     multiply_block(e, *p, a21, cols_of_view(p->b.view, first), rows_of_view(p->c, second), 1);
 }
 
 // ---- syr2k ----
 
-// With W = alpha A B^T, C = beta C + W + W^T.
+// With W = alpha A B^T, C = beta C + W + its mirror image.
 static __attribute__((noinline)) void add_with_transpose(executor *e, const product *p) {
     stack_square stack;
     const matrix w = dense_view(stack.bytes, p->c.rows, p->c.cols, p->c.kernels, p->c.transposed);
-    const matrix mirror = transpose(w);
+    const matrix mirror = mirror_image(w, p->hermitian);
     multiply_block(e, *p, p->a.view, p->b.view, w, 0);
     w.kernels->accumulate(&p->c, PART_LOWER, p->beta, &w);
     w.kernels->copy(&w, PART_LOWER, &mirror);
@@ -98,17 +100,19 @@ static int64_t column_at(const matrix *c, matrix_part part, int64_t share) {
     return share == c->cols ? share : min64((int64_t)(column / NARROW + 0.5) * NARROW, c->cols);
 }
 
+static void add_term(product p, range rows, range cols, matrix_part part) {
+    p.a.view = rows_of_view(p.a.view, rows);
+    p.b.view = rows_of_view(p.b.view, cols);
+    p.c = submatrix(p.c, rows, cols);
+    p.part = part;
+    tile_multiply(&p, false);
+}
+
 static void add_to_block(const product *p, range rows, range cols, matrix_part part) {
-    const matrix c = submatrix(p->c, rows, cols);
-    if (is_empty(&c))
-        return;
-    tile_multiply(&(product){in_place(rows_of_view(p->a.view, rows)),
-                             in_place(rows_of_view(p->b.view, cols)), c, p->alpha, p->beta,
-                             .part = part},
-                  false);
-    tile_multiply(&(product){in_place(rows_of_view(p->b.view, rows)),
-                             in_place(rows_of_view(p->a.view, cols)), c, p->alpha, 1, .part = part},
-                  false);
+    if (rows.count > 0 && cols.count > 0) {
+        add_term(*p, rows, cols, part);
+        add_term(mirror_product(p), rows, cols, part);
+    }
 }
 
 static void add_to_share(const void *whole_product, range share) {
@@ -141,7 +145,7 @@ static void syr2k_on(executor *e, product p, range rows) {
 
 void static_syr2k(executor *e, const product *p) {
     const int64_t half = p->c.rows / 2;
-    const bool emulates = emulation_pays(e, p->c.kernels, half, half, p->a.view.cols, USUAL_MODULI);
+    const bool emulates = emulation_pays(e, p->c.kernels, half, half, p->a.view.cols);
     if (p->c.kernels->panel_rows > 0 && !emulates && split_k_parts(p, e->tile_size) == 1) {
         add_both_products(e, p);
         return;
@@ -154,9 +158,11 @@ void static_syr2k(executor *e, const product *p) {
     const range second = between(first.count, p->c.rows);
     const matrix c21 = submatrix(p->c, second, first);
     syr2k_on(e, *p, first);
-    // C21 = alpha (A2 B1^T + B2 A1^T) + beta C21
+    const product mirrored = mirror_product(p);
+    // C21 = alpha A2 B1^T + (alpha A1 B2^T mirrored) + beta C21
     multiply_block(e, *p, rows_of_view(p->a.view, second), rows_of_view(p->b.view, first), c21,
                    p->beta);
-    multiply_block(e, *p, rows_of_view(p->b.view, second), rows_of_view(p->a.view, first), c21, 1);
+    multiply_block(e, mirrored, rows_of_view(mirrored.a.view, second),
+                   rows_of_view(mirrored.b.view, first), c21, 1);
     syr2k_on(e, *p, second);
 }

@@ -1,6 +1,6 @@
 // C = alpha A A^T + beta C in a triangle, with its tiles dealt cyclically down the
 // columns. Each slice of A is packed once, into one half of a ring, and serves as both factors.
-// With two factors, it is alpha (A B^T + B A^T), and both are packed.
+// With two factors, it is alpha A B^T plus its mirror image, and both are packed.
 #include "static/routines.h"
 #include "static/tiling.h"
 
@@ -23,10 +23,14 @@ static int64_t c_updated(const syrk_pipeline *p, int64_t i, int64_t j) {
     return p->tiles.tiles + max64(i, j) * (max64(i, j) + 1) / 2 + min64(i, j);
 }
 
-static operand factor_tile(const syrk_pipeline *p, int factor, int64_t i, int64_t l) {
-    return (operand){
-        tile_view((factor == 0 ? p->whole->a : p->whole->b).view, &p->tiles, i, &p->depth, l),
-        slab_at(&p->slabs, (l % p->ring * p->factors + factor) * p->tiles.tiles + i)};
+static packing slab_for(const syrk_pipeline *p, int factor, int64_t i, int64_t l) {
+    return slab_at(&p->slabs, (l % p->ring * p->factors + factor) * p->tiles.tiles + i);
+}
+
+// Tile (i, l) of `x`, which is that factor or its conjugate.
+static operand factor_tile(const syrk_pipeline *p, const operand *x, int factor, int64_t i,
+                           int64_t l) {
+    return (operand){tile_view(x->view, &p->tiles, i, &p->depth, l), slab_for(p, factor, i, l)};
 }
 
 static bool pack_a(const syrk_pipeline *p, worker *w, int64_t l) {
@@ -36,7 +40,8 @@ static bool pack_a(const syrk_pipeline *p, worker *w, int64_t l) {
             if (!await(w, c_updated(p, i, j), l - p->ring + 1))
                 return false;
         for (int factor = 0; factor < p->factors; factor++) {
-            const operand tile = factor_tile(p, factor, i, l);
+            const operand tile =
+                factor_tile(p, factor == 0 ? &p->whole->a : &p->whole->b, factor, i, l);
             tile_pack(&tile);
         }
         post(w, a_packed(i));
@@ -46,17 +51,17 @@ static bool pack_a(const syrk_pipeline *p, worker *w, int64_t l) {
 
 // C(i,j) += alpha A(i,l) A(j,l)^T
 static void update_tile(const syrk_pipeline *p, int64_t i, int64_t j, int64_t l) {
-    product update = *p->whole;
-    update.c = tile_view(p->whole->c, &p->tiles, i, &p->tiles, j);
-    update.part = i == j ? p->whole->part : PART_ALL;
     for (int factor = 0; factor < p->factors; factor++) {
         const int other = p->factors - 1 - factor;
         const int64_t next = other > 0 ? i : i + 1;
-        update.beta = l == 0 && factor == 0 ? p->whole->beta : 1;
-        update.a = factor_tile(p, factor, i, l);
-        update.b = factor_tile(p, other, j, l);
-        update.next_a = next < p->tiles.tiles ? factor_tile(p, other, next, l).packed.slab : NULL;
-        update.next_b = factor_tile(p, factor, j, l).packed.slab;
+        product update = factor == 0 ? *p->whole : mirror_product(p->whole);
+        update.c = tile_view(p->whole->c, &p->tiles, i, &p->tiles, j);
+        update.part = i == j ? p->whole->part : PART_ALL;
+        update.beta = l == 0 ? update.beta : 1;
+        update.a = factor_tile(p, &update.a, factor, i, l);
+        update.b = factor_tile(p, &update.b, other, j, l);
+        update.next_a = next < p->tiles.tiles ? slab_for(p, other, next, l).slab : NULL;
+        update.next_b = slab_for(p, factor, j, l).slab;
         tile_multiply(&update, false);
     }
 }

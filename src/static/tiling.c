@@ -59,3 +59,9 @@ axis axis_by_extent(const kernel_table *kernels, int64_t extent) {
     return even_axis(extent, round_up(ceil_div(extent, size), extent > size ? 2 : 1),
                      kernels->register_rows);
 }
+
+size_t spare_beside(const pipeline *p, plan_request request, size_t taken) {
+    const double wanted = 64 * p->operand_bytes + (64 << 10);
+    const size_t left = request.lean || taken > request.limit ? 0 : request.limit - taken;
+    return (wanted < (double)left ? (size_t)wanted : left) / 64 * 64;
+}

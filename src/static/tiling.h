@@ -102,9 +102,13 @@ operand swept_tiles(const swept_matrix *a, int64_t i, range cols);
 // Where the slab of tile (i, j) is, for prefetching; NULL if there is none.
 const char *slab_of(const swept_matrix *a, int64_t i, int64_t j);
 
-// How many workers a problem repays, at most one a step. Work is in flops; a fixed tile size
-// overrides it.
+// How many workers a problem repays, at most one a step. Work is in real double flops; a fixed tile
+// size overrides it.
 int workers_for(plan_request request, double work, int64_t steps) FOR_COMPANIONS(workers_for);
+
+// The spare bytes for a conducting pipeline that has taken some for itself: what is left of the
+// limit, up to what the pipelines that it runs could want.
+size_t spare_beside(const pipeline *p, plan_request request, size_t taken);
 
 // Calls `step` on slices that together cover an extent, and do not depend on each other.
 typedef struct {
@@ -122,7 +126,8 @@ static inline double work_of(const product *p) {
     double m = (double)p->c.rows;
     double n = (double)p->c.cols;
     double k = (double)p->a.view.cols;
-    return (2 * m * n * k + 4 * (m * k + n * k + m * n)) / (p->part == PART_ALL ? 1 : 2);
+    return p->c.kernels->cost * (2 * m * n * k + 4 * (m * k + n * k + m * n)) /
+           (p->part == PART_ALL ? 1 : 2);
 }
 
 // Below this much work, a routine is one kernel call on the caller's thread, with no workspace.

@@ -19,7 +19,7 @@ void static_trmm(executor *e, const triangular_system *s) {
     const matrix x = s->x.view;
     const int64_t n = x.cols;
     if (n <= min64(e->tile_size ? e->tile_size : INT64_MAX, x.kernels->depth * 3 / 4)) {
-        const double work = (double)x.rows * (double)n * (double)(n + 4);
+        const double work = x.kernels->cost * (double)x.rows * (double)n * (double)(n + 4);
         run_in_slices(e, &(sliced_work){multiply_rows, s, x.kernels, x.rows, work});
         return;
     }

@@ -1,59 +1,93 @@
-// Lets the AVX-512 kernels run, slowly, on a CPU with only AVX2: SIMDe supplies their intrinsics
-// in portable C. It is included ahead of their sources in the build for `make test`.
+// Lets the AVX-512 kernels run, slowly, on a CPU with only AVX2. It is included ahead of their
+// sources in the build for `make test`. SIMDe supplies most intrinsics in portable C; those below
+// it lacks, rounds twice, or takes long to compile.
 #ifndef DOUBLES_AVX512_H
 #define DOUBLES_AVX512_H
 
 #include <immintrin.h>
+#include <string.h>
 
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
 
-#define KEEP_IN_REGISTER(x) (void)(x)
+#include "kernels/precision.h"
 
-// SIMDe 0.7 lacks these two. Like the instructions, they touch only the lanes in the mask.
-static inline simde__m512d load_lanes(simde__mmask8 lanes, const double *from) {
-    simde__m512d x = {0};
-    for (unsigned lane = 0; lane < 8; lane++)
+#define KEEP_IN_REGISTER(x) (void)(x)
+#define STAND_IN static __attribute__((noinline, unused))
+
+typedef real reals __attribute__((vector_size(64)));
+enum { REALS = sizeof(reals) / sizeof(real) };
+
+// Like the instructions, these two touch only the lanes in the mask.
+STAND_IN reals load_lanes(unsigned lanes, const void *from) {
+    reals x = {0};
+    for (unsigned lane = 0; lane < REALS; lane++)
         if (lanes & (1U << lane))
-            x[lane] = from[lane];
+            x[lane] = ((const real *)from)[lane];
     return x;
 }
 
-static inline void store_lanes(double *to, simde__mmask8 lanes, simde__m512d x) {
-    for (unsigned lane = 0; lane < 8; lane++)
+STAND_IN void store_lanes(void *to, unsigned lanes, reals x) {
+    for (unsigned lane = 0; lane < REALS; lane++)
         if (lanes & (1U << lane))
-            to[lane] = x[lane];
+            ((real *)to)[lane] = x[lane];
 }
 
-// And it rounds these twice.
-static inline simde__m512d fused(simde__m512d a, simde__m512d b, simde__m512d c) {
-    for (int lane = 0; lane < 8; lane++)
-        c[lane] = __builtin_fma(a[lane], b[lane], c[lane]);
+STAND_IN reals blend_lanes(unsigned lanes, reals other, reals x) {
+    store_lanes(&other, lanes, x);
+    return other;
+}
+
+STAND_IN reals fused(reals a, reals b, reals c) {
+    for (int lane = 0; lane < REALS; lane++)
+        c[lane] = REAL_MATH(fma)(a[lane], b[lane], c[lane]);
     return c;
 }
 
-static inline simde__m512d round_lanes(simde__m512d x) {
-    for (int lane = 0; lane < 8; lane++)
-        x[lane] = __builtin_nearbyint(x[lane]);
+STAND_IN reals round_lanes(reals x) {
+    for (int lane = 0; lane < REALS; lane++)
+        x[lane] = REAL_MATH(nearbyint)(x[lane]);
     return x;
 }
 
+STAND_IN simde__m512 permute_words(simde__m512 x, simde__m512i choice, simde__m512 y) {
+    return simde_mm512_permutex2var_ps(x, choice, y);
+}
+
+#undef _mm512_permutex2var_ps
+#undef _mm512_maskz_loadu_ps
 #undef _mm512_maskz_loadu_pd
+#undef _mm512_mask_storeu_ps
 #undef _mm512_mask_storeu_pd
+#undef _mm512_mask_blend_ps
+#undef _mm512_mask_blend_pd
+#undef _mm512_stream_ps
 #undef _mm512_stream_pd
-#undef _mm512_shuffle_f64x2
+#undef _mm512_roundscale_ps
 #undef _mm512_roundscale_pd
+#undef _mm512_fmadd_ps
 #undef _mm512_fmadd_pd
+#undef _mm512_fmsub_ps
 #undef _mm512_fmsub_pd
+#undef _mm512_fnmadd_ps
 #undef _mm512_fnmadd_pd
 // NOLINTBEGIN(bugprone-reserved-identifier)
+#define _mm512_permutex2var_ps permute_words
+#define _mm512_maskz_loadu_ps load_lanes
 #define _mm512_maskz_loadu_pd load_lanes
+#define _mm512_mask_storeu_ps store_lanes
 #define _mm512_mask_storeu_pd store_lanes
+#define _mm512_mask_blend_ps blend_lanes
+#define _mm512_mask_blend_pd blend_lanes
+#define _mm512_stream_ps simde_mm512_store_ps
 #define _mm512_stream_pd simde_mm512_store_pd
-#define _mm512_shuffle_f64x2 simde_mm512_shuffle_f64x2
+#define _mm512_roundscale_ps(x, mode) round_lanes(x)
 #define _mm512_roundscale_pd(x, mode) round_lanes(x)
-#define _mm512_fmadd_pd(a, b, c) fused(a, b, c)
+#define _mm512_fmadd_ps fused
+#define _mm512_fmadd_pd fused
+#define _mm512_fmsub_ps(a, b, c) fused(a, b, -(c))
 #define _mm512_fmsub_pd(a, b, c) fused(a, b, -(c))
+#define _mm512_fnmadd_ps(a, b, c) fused(-(a), b, c)
 #define _mm512_fnmadd_pd(a, b, c) fused(-(a), b, c)
 // NOLINTEND(bugprone-reserved-identifier)
 

@@ -3,13 +3,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 uint64_t parameters_of(const routine *r) {
     const uint64_t of_all = USES(P_FAMILY) | USES(P_COND) | USES(P_RANGE) | USES(P_N) |
                             USES(P_SEED) | USES(P_KERNEL) | USES(P_ACCURACY) | USES(P_THREADS);
+    const bool has_phase = r->precision & COMPLEX && r->parameters & USES(P_ALPHA);
     if (r->parameters & USES(P_FORM)) // a band has a layout of its own
         return r->parameters | of_all;
-    return r->parameters | of_all | USES(P_MATRIX) | USES(P_NB) |
+    return r->parameters | of_all | USES(P_MATRIX) | USES(P_NB) | (has_phase ? USES(P_PHASE) : 0) |
            (r->distributed ? GRID_PARAMETERS : USES(P_PAD));
 }
 
@@ -25,11 +27,15 @@ static void print_option(const parameter *p) {
 static void print_help(const driver *d) {
     printf("Usage: %s ROUTINE... [--OPTION VALUES]...\n\n%s\n\nRoutines, with the options "
            "that are their own. 'all' is the serial ones. 'pall' is the distributed\nones, which "
-           "run under mpirun and also take --layout to --depth.\n",
+           "run under mpirun and also take --layout to --depth. 'sall', 'pzall' and so on "
+           "are\nthose of one precision.\n",
            d->name, d->summary);
     for (size_t i = 0; routine_at(i); i++) {
         const routine *r = routine_at(i);
-        printf("  %-8s", r->name);
+        const routine *next = routine_at(i + 1);
+        printf("%s%s", i > 0 && routine_at(i - 1)->stem == r->stem ? " " : "  ", r->name);
+        if (next && next->stem == r->stem)
+            continue;
         for (int id = 0; id < PARAMETERS; id++)
             if (r->parameters & USES(id))
                 printf(" --%s", parameters[id].name);
@@ -46,6 +52,13 @@ static void print_help(const driver *d) {
            d->examples);
 }
 
+// By its own name, or as one of all, pall, dall, pzall and so on.
+static bool is_named(const routine *r, const char *name) {
+    const size_t prefix = r->distributed;
+    return strcasecmp(name, r->name) == 0 || strcmp(name, r->distributed ? "pall" : "all") == 0 ||
+           (strncmp(name, r->name, prefix + 1) == 0 && strcmp(name + prefix + 1, "all") == 0);
+}
+
 static void add_routines(request *q, const driver *d, char *names) {
     while (names) {
         const char *name = strsep(&names, ",");
@@ -54,7 +67,7 @@ static void add_routines(request *q, const driver *d, char *names) {
             const routine *r = routine_at(i);
             if (q->routine_count == MOST_ROUTINES)
                 die("too many routines");
-            if (strcmp(name, r->distributed ? "pall" : "all") == 0 || r == find_routine(name))
+            if (is_named(r, name))
                 q->routines[q->routine_count++] = r;
         }
         if (q->routine_count == before)

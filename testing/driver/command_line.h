@@ -16,8 +16,6 @@ typedef struct {
     size_t option_count;
 } driver;
 
-enum { MOST_ROUTINES = 64 };
-
 typedef struct {
     const routine *routines[MOST_ROUTINES];
     size_t routine_count;

@@ -17,40 +17,47 @@ static double *geometric_series(int64_t first, int64_t count, int64_t length, do
     return series;
 }
 
-static double draw(const recipe *r, int64_t number) {
+static double draw(const recipe *r, int64_t index) {
     uint64_t state = r->random;
-    random_skip(&state, (uint64_t)number);
+    random_skip(&state, (uint64_t)index);
     return random_signed(&state);
+}
+
+// The imaginary parts come from far along the stream.
+static number draw_entry(const recipe *r, int64_t index) {
+    return number_of(draw(r, index), r->is_complex ? draw(r, index + (INT64_C(1) << 62U)) : 0);
 }
 
 // The eigenvalues of a random symmetric matrix lie within 1.16 sqrt(n) of zero (Wigner). A shift
 // just past that makes it definite, and far from diagonally dominant.
-static double shifted_symmetric(const recipe *r, int64_t i, int64_t j) {
+static number shifted_symmetric(const recipe *r, int64_t i, int64_t j) {
     if (i < j)
-        return shifted_symmetric(r, j, i);
-    const double x = draw(r, j * r->rows - j * (j + 1) / 2 + i);
-    return i == j ? x + (1.2 * sqrt((double)r->rows) + 2) : x;
+        return conj(shifted_symmetric(r, j, i));
+    const number x = draw_entry(r, j * r->rows - j * (j + 1) / 2 + i);
+    return i == j ? creal(x) + (1.2 * sqrt((double)r->rows * (r->is_complex ? 2 : 1)) + 2) : x;
 }
 
-// exp(-distance / range) between random points in the unit square. The draws are in [-1, 1).
-static double covariance(const recipe *r, int64_t i, int64_t j) {
+// exp(-distance / range) between random points in the unit square. The draws are in [-1, 1). A
+// complex field is a wave along the first axis.
+static number covariance(const recipe *r, int64_t i, int64_t j) {
     const double dx = draw(r, 2 * i) - draw(r, 2 * j);
     const double dy = draw(r, 2 * i + 1) - draw(r, 2 * j + 1);
-    return exp(-0.5 / r->range * sqrt(dx * dx + dy * dy));
+    return exp(-0.5 / r->range * sqrt(dx * dx + dy * dy)) *
+           (r->is_complex ? number_of(cos(dx), sin(dx)) : 1);
 }
 
-static double entry_of(const recipe *r, int64_t i, int64_t j) {
+static number entry_of(const recipe *r, int64_t i, int64_t j) {
     switch (in_triangle(r->uplo, i, j) ? r->kind : ALL_NAN) {
     case UNIFORM:
-        return draw(r, i + j * r->rows);
+        return draw_entry(r, i + j * r->rows);
     case SHIFTED_SYMMETRIC:
         return shifted_symmetric(r, i, j);
     case COVARIANCE:
         return covariance(r, i, j);
     case STORED:
-        return *at(&r->stored, i, j);
+        return get(&r->stored, i, j);
     default:
-        return (double)NAN;
+        return POISON;
     }
 }
 
@@ -58,14 +65,14 @@ static double entry_of(const recipe *r, int64_t i, int64_t j) {
 void generate_block(const recipe *r, int64_t i, int64_t j, const dense *block) {
     for (int64_t col = 0; col < block->cols; col++)
         for (int64_t row = 0; row < block->rows; row++)
-            *at(block, row, col) = entry_of(r, i + row, j + col);
+            put(block, row, col, entry_of(r, i + row, j + col));
     if (r->spread == 0)
         return;
     double *row_scale = geometric_series(i, block->rows, r->rows, sqrt(r->spread));
     double *col_scale = geometric_series(j, block->cols, r->cols, sqrt(r->spread));
     for (int64_t col = 0; col < block->cols; col++)
         for (int64_t row = 0; row < block->rows; row++)
-            *at(block, row, col) *= row_scale[row] * col_scale[col];
+            put(block, row, col, get(block, row, col) * (row_scale[row] * col_scale[col]));
     free(row_scale);
     free(col_scale);
 }
@@ -76,21 +83,33 @@ static bool is_family(const generator *g, const char *name) {
     return strcmp(g->parameters->of[P_FAMILY].word, name) == 0;
 }
 
+static double condition_for(const dense *a, const generator *g) {
+    const value *asked = &g->parameters->of[P_COND];
+    return asked->given || !(a->precision & SINGLE) ? asked->number : 1e4;
+}
+
 // Random orthogonal factors around singular values from 1 down to 1 / cond.
-static void fill_conditioned(dense *a, generator *g, bool symmetric) {
+static void fill_conditioned(dense *a, generator *g, double condition, bool symmetric) {
     const int m = (int)a->rows;
     const int n = (int)a->cols;
     if (m == 0 || n == 0)
         return;
-    double *spectrum =
-        geometric_series(0, m < n ? m : n, m < n ? m : n, g->parameters->of[P_COND].number);
+    double *spectrum = geometric_series(0, m < n ? m : n, m < n ? m : n, condition);
     int seed[4];
     for (int i = 0; i < 4; i++)
         seed[i] = 2 * (int)random_between(&g->random, 0, 2047) + 1;
-    int info = symmetric
-                   ? LAPACKE_dlagsy(LAPACK_COL_MAJOR, n, n - 1, spectrum, a->data, (int)a->ld, seed)
-                   : LAPACKE_dlagge(LAPACK_COL_MAJOR, m, n, m - 1, n - 1, spectrum, a->data,
-                                    (int)a->ld, seed);
+    const int ld = (int)a->ld;
+    int info = 0;
+    if (a->precision & COMPLEX)
+        info = symmetric
+                   ? LAPACKE_zlaghe(LAPACK_COL_MAJOR, n, n - 1, spectrum, a->entries, ld, seed)
+                   : LAPACKE_zlagge(LAPACK_COL_MAJOR, m, n, m - 1, n - 1, spectrum, a->entries, ld,
+                                    seed);
+    else
+        info = symmetric
+                   ? LAPACKE_dlagsy(LAPACK_COL_MAJOR, n, n - 1, spectrum, a->entries, ld, seed)
+                   : LAPACKE_dlagge(LAPACK_COL_MAJOR, m, n, m - 1, n - 1, spectrum, a->entries, ld,
+                                    seed);
     if (info != 0)
         die("LAPACK could not generate the matrix (info %d)", info);
     free(spectrum);
@@ -100,6 +119,7 @@ static void fill_conditioned(dense *a, generator *g, bool symmetric) {
 static void follow(recipe r, dense *a, uint64_t *random) {
     r.rows = a->rows;
     r.cols = a->cols;
+    r.is_complex = a->precision & COMPLEX;
     r.random = *random;
     random_skip(random,
                 (uint64_t)(a->rows * a->cols + 2 * (a->rows + a->cols) * (r.kind == COVARIANCE)));
@@ -119,12 +139,13 @@ static void fill(dense *a, generator *g, bool definite) {
         r = (recipe){.kind = STORED, .stored = dense_clone(g->file)};
         g->file = NULL;
     } else if (is_family(g, "cond")) {
-        r = (recipe){.kind = STORED, .stored = dense_new(a->rows, a->cols, 0)};
-        fill_conditioned(&r.stored, g, definite);
+        r = (recipe){.kind = STORED,
+                     .stored = dense_new(in_double(a->precision), a->rows, a->cols, 0)};
+        fill_conditioned(&r.stored, g, condition_for(a, g), definite);
     } else if (is_family(g, "covariance")) {
         r = (recipe){.kind = COVARIANCE, .range = g->parameters->of[P_RANGE].number};
     } else if (is_family(g, "graded")) {
-        r.spread = g->parameters->of[P_COND].number;
+        r.spread = condition_for(a, g);
     }
     follow(r, a, &g->random);
 }
@@ -145,7 +166,7 @@ static void poison_tile(void *uplo, int64_t i, int64_t j, const dense *tile) {
     for (int64_t col = 0; col < tile->cols; col++)
         for (int64_t row = 0; row < tile->rows; row++)
             if (!in_triangle(*(const char *)uplo, i + row, j + col))
-                *at(tile, row, col) = (double)NAN;
+                put(tile, row, col, POISON);
 }
 
 void poison_other_triangle(dense *a, char uplo) {

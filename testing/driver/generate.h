@@ -19,6 +19,7 @@ typedef struct {
     double range;  // of a covariance
     dense stored;  // the whole matrix, for the families that need it
     char uplo;     // NaN outside this triangle
+    bool is_complex;
 } recipe;
 
 // `block` is the one from entry (i, j).

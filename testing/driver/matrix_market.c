@@ -18,8 +18,8 @@ typedef struct {
     char *fields[MOST_FIELDS];
     int field_count;
 
-    bool coordinate, pattern;
-    int mirror; // A(j,i) = mirror A(i,j); 0 for a general matrix
+    bool coordinate, pattern, is_complex, hermitian;
+    int mirror; // A(j,i) = mirror A(i,j), or its conjugate; 0 for a general matrix
 } reader;
 
 __attribute__((format(printf, 2, 3))) static bool reject(reader *r, const char *format, ...) {
@@ -93,16 +93,20 @@ static bool read_banner(reader *r) {
     if (!r->coordinate && !is_word(r, 2, "array"))
         return reject(r, "the format is '%s', not coordinate or array", r->fields[2]);
     r->pattern = r->coordinate && is_word(r, 3, "pattern");
-    if (!r->pattern && !is_word(r, 3, "real") && !is_word(r, 3, "double") &&
+    r->is_complex = is_word(r, 3, "complex");
+    if (!r->pattern && !r->is_complex && !is_word(r, 3, "real") && !is_word(r, 3, "double") &&
         !is_word(r, 3, "integer"))
-        return reject(r, "the field is '%s', not real, integer or (with coordinate) pattern",
+        return reject(r,
+                      "the field is '%s', not real, complex, integer or (with coordinate) pattern",
                       r->fields[3]);
-    if (is_word(r, 4, "symmetric") || is_word(r, 4, "hermitian"))
+    r->hermitian = is_word(r, 4, "hermitian");
+    if (is_word(r, 4, "symmetric") || r->hermitian)
         r->mirror = 1;
     else if (is_word(r, 4, "skew-symmetric"))
         r->mirror = -1;
     else if (!is_word(r, 4, "general"))
-        return reject(r, "the symmetry is '%s', not general, symmetric or skew-symmetric",
+        return reject(r,
+                      "the symmetry is '%s', not general, symmetric, hermitian or skew-symmetric",
                       r->fields[4]);
     return true;
 }
@@ -144,35 +148,59 @@ static bool read_size(reader *r, dense *a, int64_t *entries) {
         return false;
     if (r->mirror != 0 && a->rows != a->cols)
         return reject(r, "a symmetric matrix must be square");
+    a->precision = r->is_complex ? IN_Z : IN_D;
     a->ld = a->rows > 0 ? a->rows : 1;
     *entries = r->mirror != 0 ? a->rows * (a->rows + r->mirror) / 2 : a->rows * a->cols;
     if (r->coordinate && !read_whole(r, 2, "number of entries", 0, INT64_C(1) << 53U, entries))
         return false;
 
     // Untouched pages cost nothing, so a short file with a large size still fails quickly.
-    double bytes = (double)a->ld * (double)a->cols * sizeof(double);
+    double bytes = (double)a->ld * (double)a->cols * (double)entry_bytes(a->precision);
     if (bytes <= physical_memory_bytes())
-        a->data = calloc((size_t)(a->ld * a->cols + 1), sizeof(double));
+        a->data = calloc((size_t)(a->ld * a->cols + 1), entry_bytes(a->precision));
     return a->data ||
            reject(r, "a dense %" PRId64 " x %" PRId64 " matrix takes %.3g GB, more than there is",
                   a->rows, a->cols, bytes / 1e9);
+}
+
+// The rest of a line that has `indices` fields before it.
+static bool read_value(reader *r, int indices, number *x) {
+    static const char *const forms[][3] = {
+        {"", "value", "real imaginary"},
+        {"row column", "row column value", "row column real imaginary"}};
+    const int count = r->pattern ? 0 : r->is_complex ? 2 : 1;
+    double parts[] = {1, 0};
+    if (!expect_fields(r, indices + count, forms[indices > 0][count]))
+        return false;
+    for (int part = 0; part < count; part++)
+        if (!read_number(r, indices + part, &parts[part]))
+            return false;
+    *x = number_of(parts[0], parts[1]);
+    return true;
+}
+
+static bool read_array_entry(reader *r, const dense *a, int64_t i, int64_t j) {
+    number x = 0;
+    if (!read_value(r, 0, &x))
+        return false;
+    put(a, i, j, x);
+    return true;
 }
 
 // Entries that repeat add up, as in assembly. Each stays on the side where the file has it.
 static bool read_coordinate_entry(reader *r, dense *a) {
     int64_t i = 0;
     int64_t j = 0;
-    double value = 1;
-    if (!expect_fields(r, r->pattern ? 2 : 3, r->pattern ? "row column" : "row column value") ||
-        !read_whole(r, 0, "row", 1, a->rows, &i) || !read_whole(r, 1, "column", 1, a->cols, &j) ||
-        (!r->pattern && !read_number(r, 2, &value)))
+    number value = 0;
+    if (!read_value(r, 2, &value) || !read_whole(r, 0, "row", 1, a->rows, &i) ||
+        !read_whole(r, 1, "column", 1, a->cols, &j))
         return false;
     if (r->mirror < 0 && i == j && value != 0)
         return reject(r, "a skew-symmetric matrix has zeros on its diagonal");
-    if (r->mirror != 0 && i != j && *at(a, j - 1, i - 1) != 0)
+    if (r->mirror != 0 && i != j && get(a, j - 1, i - 1) != 0)
         return reject(r, "the mirror image of this entry is given too: list one triangle, or "
                          "call the matrix general");
-    *at(a, i - 1, j - 1) += value;
+    put(a, i - 1, j - 1, get(a, i - 1, j - 1) + value);
     return true;
 }
 
@@ -188,8 +216,7 @@ static bool read_entries(reader *r, dense *a, int64_t entries) {
             return !has_failed(r) &&
                    reject(r, "the file ends after %" PRId64 " of %" PRId64 " entries", entry,
                           entries);
-        if (r->coordinate ? !read_coordinate_entry(r, a)
-                          : !expect_fields(r, 1, "value") || !read_number(r, 0, at(a, i, j)))
+        if (r->coordinate ? !read_coordinate_entry(r, a) : !read_array_entry(r, a, i, j))
             return false;
         if (++i == a->rows)
             i = first_stored_row(r, ++j);
@@ -199,13 +226,17 @@ static bool read_entries(reader *r, dense *a, int64_t entries) {
     return !has_failed(r);
 }
 
-static void fill_other_triangle(dense *a, int mirror) {
+static void mirror_entry(const reader *r, const dense *a, int64_t i, int64_t j) {
+    put(a, j, i, r->mirror * (r->hermitian ? conj(get(a, i, j)) : get(a, i, j)));
+}
+
+static void fill_other_triangle(const reader *r, const dense *a) {
     for (int64_t j = 0; j < a->cols; j++)
         for (int64_t i = j + 1; i < a->rows; i++) {
-            if (*at(a, i, j) != 0)
-                *at(a, j, i) = mirror * *at(a, i, j);
-            else if (*at(a, j, i) != 0)
-                *at(a, i, j) = mirror * *at(a, j, i);
+            if (get(a, i, j) != 0)
+                mirror_entry(r, a, i, j);
+            else if (get(a, j, i) != 0)
+                mirror_entry(r, a, j, i);
         }
 }
 
@@ -219,6 +250,6 @@ bool read_matrix_market(FILE *file, dense *a, failure *why) {
         return false;
     }
     if (r.mirror != 0)
-        fill_other_triangle(a, r.mirror);
+        fill_other_triangle(&r, a);
     return true;
 }

@@ -17,7 +17,7 @@ const parameter parameters[PARAMETERS] = {
     [P_FAMILY] = {"family", WORD, "random", .words = "random,cond,graded,covariance",
                   .help = "how matrices are generated"},
     [P_COND] = {"cond", REAL, "1e8", 1, 1e300,
-                .help = "condition number of cond, spread of graded"},
+                .help = "condition number of cond, spread of graded; 1e4 in single precision"},
     [P_RANGE] = {"range", REAL, "0.1", 1e-300, 1e300, .help = "correlation length of covariance"},
     [P_NORM] = {"norm", WORD, "O", .words = "O,I,M,F", .help = "one, infinity, max, Frobenius"},
     [P_SIDE] = {"side", WORD, "L", .words = "L,R", .help = "side of the triangle"},
@@ -37,6 +37,8 @@ const parameter parameters[PARAMETERS] = {
                 .help = "an exchange a product, or one in all"},
     [P_ALPHA] = {"alpha", REAL, "1", -DBL_MAX, DBL_MAX, .help = "alpha"},
     [P_BETA] = {"beta", REAL, "1", -DBL_MAX, DBL_MAX, .help = "beta"},
+    [P_PHASE] = {"phase", REAL, "0", -7, 7,
+                 .help = "angle of a complex alpha, and minus that of beta"},
     [P_PAD] = {"pad", WHOLE, "0", 0, LARGEST_SIZE, .help = "added to each leading dimension"},
     [P_SEED] = {"seed", WHOLE, "1", 0, 1e15, .help = "of the generated matrices"},
     // The words are in the order of their enums in tilelib_mpi.h.
@@ -89,11 +91,11 @@ static bool parse_word(const parameter *p, const char *text, value_list *list, f
     return append(p, list, v, why);
 }
 
-static bool parse_number(const parameter *p, const char *text, double *number, failure *why) {
+static bool parse_number(const parameter *p, const char *text, double *parsed, failure *why) {
     char *end = NULL;
-    *number = strtod(text, &end);
-    if (end == text || *end != '\0' || !isfinite(*number) ||
-        (p->type == WHOLE && *number != floor(*number)))
+    *parsed = strtod(text, &end);
+    if (end == text || *end != '\0' || !isfinite(*parsed) ||
+        (p->type == WHOLE && *parsed != floor(*parsed)))
         return refuse(why, "--%s: '%.40s' is not a %snumber", p->name, text,
                       p->type == WHOLE ? "whole " : "");
     return true;

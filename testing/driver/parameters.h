@@ -2,7 +2,7 @@
 #ifndef DRIVER_PARAMETERS_H
 #define DRIVER_PARAMETERS_H
 
-#include "driver/support.h"
+#include "driver/dense.h"
 
 // In the order of the columns; the last varies fastest.
 typedef enum {
@@ -26,6 +26,7 @@ typedef enum {
     P_FORM,
     P_ALPHA,
     P_BETA,
+    P_PHASE,
     P_PAD,
     P_SEED,
     P_LAYOUT,

@@ -2,17 +2,39 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "driver/distributed.h"
 #include "driver/residuals.h"
 
+// Rounded to the routine's precision.
+static number coefficient_of(const routine *r, const test_case *c, parameter_id id) {
+    const double angle =
+        r->precision & COMPLEX ? c->of[P_PHASE].number * (id == P_ALPHA ? 1 : -1) : 0;
+    const number x = c->of[id].number * number_of(cos(angle), sin(angle));
+    return r->precision & SINGLE ? (number)(float complex)x : x;
+}
+
+// A pivot takes the place of a double.
+static precision precision_of(const routine *r, int x) {
+    return r->kind[x] == PIVOTS ? IN_D : r->kind[x] == REALS ? r->precision & SINGLE : r->precision;
+}
+
+static void free_handle(problem *p) {
+    if (p->handle)
+        lib_tile_factors_destroy(*p->handle);
+    free(p->handle);
+}
+
 problem problem_new(const routine *r, const test_case *asked, const dense *file) {
     test_case limited = *asked;
     const test_case *c = &limited;
-    if (r->limit_sizes)
-        r->limit_sizes(&limited);
-    problem p = {.m = size_of(c, P_M),
+    limit_case(r, &limited);
+    problem p = {.stem = r->stem,
+                 .precision = r->precision,
+                 .hermitian = r->hermitian,
+                 .m = size_of(c, P_M),
                  .n = size_of(c, P_N),
                  .k = size_of(c, P_K),
                  .nrhs = size_of(c, P_NRHS),
@@ -23,14 +45,15 @@ problem problem_new(const routine *r, const test_case *asked, const dense *file)
                  .transa = letter_of(c, P_TRANSA),
                  .transb = letter_of(c, P_TRANSB),
                  .diag = letter_of(c, P_DIAG),
-                 .alpha = c->of[P_ALPHA].number,
-                 .beta = c->of[P_BETA].number};
-    const operand_shapes shapes = r->shapes(c);
+                 .alpha = coefficient_of(r, c, P_ALPHA),
+                 .beta = coefficient_of(r, c, P_BETA)};
+    const operand_shapes shapes = shapes_of(r, c);
     const int64_t pad = size_of(c, P_PAD);
 
     double bytes = 0;
     for (int x = 0; x < shapes.count; x++)
-        bytes += 2 * sizeof(double) * (double)(extent_of(c, shapes.of[x][0]) + pad + 1) *
+        bytes += 2 * (double)entry_bytes(r->precision) *
+                 (double)(extent_of(c, shapes.of[x][0]) + pad + 1) *
                  (double)extent_of(c, shapes.of[x][1]);
     bytes /= r->distributed ? 2 * rank_count() : 1;
     if (bytes > physical_memory_bytes())
@@ -39,14 +62,17 @@ problem problem_new(const routine *r, const test_case *asked, const dense *file)
 
     for (int x = 0; x < shapes.count; x++) {
         const dense size = {.rows = extent_of(c, shapes.of[x][0]),
-                            .cols = extent_of(c, shapes.of[x][1])};
-        p.x[x] = r->distributed ? size : dense_new(size.rows, size.cols, pad);
+                            .cols = extent_of(c, shapes.of[x][1]),
+                            .precision = precision_of(r, x)};
+        p.x[x] = r->distributed ? size : dense_new(size.precision, size.rows, size.cols, pad);
     }
     if (file && (file->rows != p.x[A].rows || file->cols != p.x[A].cols))
         die("%s: %s cannot take a matrix of %" PRId64 " x %" PRId64, c->of[P_MATRIX].path, r->name,
             file->rows, file->cols);
     if (r->distributed)
         spread_operands(r, c, &p);
+    if (r->makes_handle)
+        p.handle = allocate(1, sizeof(lib_tile_factors *));
     r->fill(&p, &(generator){c, file, (uint64_t)size_of(c, P_SEED)});
     for (int x = 0; x < OPERANDS; x++)
         p.x[x].as_generated = r->use[x] != READ;
@@ -58,6 +84,7 @@ void problem_free(problem *p) {
     for (int x = 0; x < OPERANDS; x++)
         dense_free(&p->x[x]);
     dense_free(&p->factored);
+    free_handle(p);
 }
 
 problem problem_copy(const routine *r, const problem *original) {
@@ -67,6 +94,8 @@ problem problem_copy(const routine *r, const problem *original) {
             copy.x[x] = dense_clone(&original->x[x]);
             copy.x[x].as_generated = false;
         }
+    if (r->makes_handle)
+        copy.handle = allocate(1, sizeof(lib_tile_factors *));
     return copy;
 }
 
@@ -82,12 +111,14 @@ void problem_free_copy(const routine *r, problem *copy) {
     for (int x = 0; x < OPERANDS; x++)
         if (r->use[x] != READ)
             dense_free(&copy->x[x]);
+    if (r->makes_handle)
+        free_handle(copy);
 }
 
-static uint64_t bits_of(const double *entry) {
-    uint64_t bits = 0;
-    memcpy(&bits, entry, sizeof bits);
-    return bits;
+static uint64_t bits_of(const dense *a, int64_t i, int64_t j) {
+    uint64_t bits[2] = {0};
+    memcpy(bits, address_of(a, i, j), entry_bytes(a->precision));
+    return bits[0] + 3 * bits[1];
 }
 
 // A sum over the entries, so that it does not matter which rank has which.
@@ -96,13 +127,13 @@ typedef struct {
     bool with_padding;
 } hashing;
 
-static void hash_tile(void *argument, int64_t i, int64_t j, const dense *tile) {
-    hashing *h = argument;
+static void hash_tile(void *sum, int64_t i, int64_t j, const dense *tile) {
+    hashing *h = sum;
     for (int64_t col = 0; col < tile->cols; col++) {
         uint64_t key = h->key + (uint64_t)(j + col);
         key = random_bits(&key);
         for (int64_t row = 0; row < (h->with_padding ? tile->ld : tile->rows); row++) {
-            uint64_t state = key ^ bits_of(at(tile, row, col));
+            uint64_t state = key ^ bits_of(tile, row, col);
             random_skip(&state, (uint64_t)(i + row));
             h->sum += random_bits(&state);
         }
@@ -127,14 +158,15 @@ typedef struct {
 } outside_check;
 
 // What shards have outside their triangle is NaN.
-static void check_outside(void *argument, int64_t i, int64_t j, const dense *tile) {
-    outside_check *c = argument;
-    const double poison = (double)NAN;
+static void check_outside(void *state, int64_t i, int64_t j, const dense *tile) {
+    outside_check *c = state;
+    const dense poison = {{&(typed_number){0}}, .precision = tile->precision};
+    put(&poison, 0, 0, POISON);
     for (int64_t col = 0; col < tile->cols; col++)
         for (int64_t row = 0; row < (c->before->shards ? tile->rows : tile->ld); row++)
             if ((row >= tile->rows || !in_triangle(c->uplo, i + row, j + col)) &&
-                bits_of(at(tile, row, col)) !=
-                    bits_of(c->before->shards ? &poison : at(c->before, row, col)))
+                bits_of(tile, row, col) !=
+                    (c->before->shards ? bits_of(&poison, 0, 0) : bits_of(c->before, row, col)))
                 c->changed = true;
 }
 

@@ -1,27 +1,50 @@
 #include "driver/routines.h"
 
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "driver/distributed.h"
 #include "driver/rows/rows.h"
 
-static const routine *const families[] = {level3_rows, cholesky_rows, inverse_rows,
-                                          lu_rows,     qr_rows,       auxiliary_rows};
+routine in_precision(const routine *row, precision p, const named_call *calls, bool distributed) {
+    routine r = *row;
+    r.precision = p;
+    r.distributed = distributed;
+    while (calls->stem && strcmp(calls->stem, row->stem) != 0)
+        calls++;
+    r.call = calls->call;
+    snprintf(r.name, sizeof r.name, "%s%c%s", distributed ? "p" : "", letter_of_precision(p),
+             p & COMPLEX && row->complex_stem ? row->complex_stem : row->stem);
+    return r;
+}
 
-const routine *routine_at(size_t index) {
+static routine serial[MOST_ROUTINES];
+static size_t serial_count;
+
+static void make_table(void) {
+    static const routine *const families[] = {level3_rows, cholesky_rows, inverse_rows,  lu_rows,
+                                              qr_rows,     tiled_rows,    auxiliary_rows};
+    static const named_call *const calls[] = {
+        [IN_S] = s_calls, [IN_D] = d_calls, [IN_C] = c_calls, [IN_Z] = z_calls};
     for (size_t family = 0; family < COUNT(families); family++)
-        for (const routine *r = families[family]; r->name; r++)
-            if (index-- == 0)
-                return r;
-    return distributed_routine(index);
+        for (const routine *row = families[family]; row->stem; row++)
+            for (precision p = 0; p < PRECISIONS; p++) {
+                serial[serial_count] = in_precision(row, p, calls[p], false);
+                serial_count += serial[serial_count].call != NULL;
+            }
 }
 
 size_t serial_routines(void) {
-    size_t count = 0;
-    for (size_t family = 0; family < COUNT(families); family++)
-        for (const routine *r = families[family]; r->name; r++)
-            count++;
-    return count;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_table);
+    return serial_count;
+}
+
+const routine *routine_at(size_t index) {
+    return index < serial_routines() ? &serial[index]
+                                     : distributed_routine(index - serial_routines());
 }
 
 const routine *find_routine(const char *name) {
@@ -29,6 +52,33 @@ const routine *find_routine(const char *name) {
         if (strcasecmp(name, routine_at(i)->name) == 0)
             return routine_at(i);
     return NULL;
+}
+
+const routine *serial_routine(precision p, const char *stem) {
+    for (size_t i = 0; i < serial_routines(); i++)
+        if (serial[i].precision == p && strcmp(stem, serial[i].stem) == 0)
+            return &serial[i];
+    return NULL;
+}
+
+const routine *distributed_twin(const routine *r) {
+    char name[sizeof r->name + 1];
+    snprintf(name, sizeof name, "p%s", r->name);
+    return find_routine(name);
+}
+
+operand_shapes shapes_of(const routine *r, const test_case *c) {
+    operand_shapes shapes = r->shapes;
+    if (r->reshape)
+        r->reshape(c, &shapes);
+    return shapes;
+}
+
+void limit_case(const routine *r, test_case *c) {
+    if (r->limit_sizes)
+        r->limit_sizes(c);
+    if (r->transposes_by && r->precision & COMPLEX && letter_of(c, P_TRANS) != 'N')
+        c->of[P_TRANS].word[0] = r->transposes_by;
 }
 
 int64_t extent_of(const test_case *c, parameter_id id) {

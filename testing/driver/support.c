@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,49 +78,4 @@ double random_signed(uint64_t *state) {
 
 int64_t random_between(uint64_t *state, int64_t least, int64_t most) {
     return least + (int64_t)(random_bits(state) % (uint64_t)(most - least + 1));
-}
-
-dense dense_new(int64_t rows, int64_t cols, int64_t pad) {
-    dense a = {.rows = rows, .cols = cols, .ld = (rows > 0 ? rows : 1) + pad};
-    a.data = allocate((size_t)(a.ld * cols), sizeof(double));
-    for (int64_t i = 0; i < a.ld * cols; i++)
-        a.data[i] = (double)NAN;
-    return a;
-}
-
-dense dense_zeros(int64_t rows, int64_t cols) {
-    dense a = {.rows = rows, .cols = cols, .ld = rows > 0 ? rows : 1};
-    a.data = allocate((size_t)(a.ld * cols), sizeof(double));
-    return a;
-}
-
-dense dense_clone(const dense *a) {
-    dense copy = *a;
-    copy.as_generated = true;
-    if (a->data) {
-        copy.data = allocate(dense_bytes(a), 1);
-        memcpy(copy.data, a->data, dense_bytes(a));
-    }
-    return copy;
-}
-
-void dense_free(dense *a) {
-    free(a->data);
-    a->data = NULL;
-}
-
-dense dense_identity(int64_t rows, int64_t cols) {
-    dense a = dense_zeros(rows, cols);
-    for (int64_t j = 0; j < rows && j < cols; j++)
-        *at(&a, j, j) = 1;
-    return a;
-}
-
-dense dense_triangle(const dense *a, char uplo, int64_t rows, int64_t cols) {
-    dense t = dense_zeros(rows, cols);
-    for (int64_t j = 0; j < cols; j++)
-        for (int64_t i = 0; i < rows; i++)
-            if (in_triangle(uplo, i, j))
-                *at(&t, i, j) = *at(a, i, j);
-    return t;
 }

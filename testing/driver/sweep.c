@@ -1,6 +1,7 @@
 #include "driver/sweep.h"
 
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@ typedef struct {
     test_case defaults;
     dense *files; // one for each --matrix
     uint64_t columns;
+    int name_width;
     table table;
     double cases, done, failed;
 } sweep;
@@ -44,16 +46,28 @@ static void require_symmetric(const routine *r, const char *path, const dense *a
         die("%s: %s needs a square matrix, and this is %" PRId64 " x %" PRId64, path, r->name,
             a->rows, a->cols);
     for (int64_t j = 0; j < a->cols; j++)
-        for (int64_t i = j + 1; i < a->rows; i++)
-            if (*at(a, i, j) != *at(a, j, i))
-                die("%s: %s needs a symmetric matrix, and entry (%" PRId64 ", %" PRId64
+        for (int64_t i = j; i < a->rows; i++)
+            if (get(a, i, j) != conj(get(a, j, i)))
+                die("%s: %s needs a %s matrix, and entry (%" PRId64 ", %" PRId64
                     ") differs from its mirror image",
-                    path, r->name, i + 1, j + 1);
+                    path, r->name, a->precision & COMPLEX ? "Hermitian" : "symmetric", i + 1,
+                    j + 1);
+}
+
+static void require_precision(const routine *r, const char *path, const dense *a) {
+    if (a->precision & COMPLEX && !(r->precision & COMPLEX))
+        die("%s: the matrix is complex, and %s is a real routine", path, r->name);
+    for (int64_t i = 0; i < a->ld * a->cols && r->precision & SINGLE; i++)
+        if (fmax(fabs(creal(get(a, i, 0))), fabs(cimag(get(a, i, 0)))) > (double)FLT_MAX)
+            die("%s: entry (%" PRId64 ", %" PRId64
+                ") is too large for %s, which is in single precision",
+                path, i % a->ld + 1, i / a->ld + 1, r->name);
 }
 
 static void take_sizes_from_file(const routine *r, test_case *c, const dense *file) {
-    const operand_shapes shapes = r->shapes(c);
+    const operand_shapes shapes = shapes_of(r, c);
     const parameter_id *sides = shapes.of[A];
+    require_precision(r, c->of[P_MATRIX].path, file);
     if (r->symmetric)
         require_symmetric(r, c->of[P_MATRIX].path, file);
     for (int side = 0; side < 2; side++) {
@@ -90,7 +104,7 @@ static int width_of(const sweep *s, parameter_id id) {
 }
 
 static void start_row(sweep *s, const routine *r, const test_case *c, const grid *g) {
-    table_text(&s->table, "routine", r->distributed ? 8 : 0, r->name);
+    table_text(&s->table, "routine", s->name_width, r->name);
     for (parameter_id id = 0; id < PARAMETERS; id++) {
         const char *name = parameters[id].name;
         const int width = width_of(s, id);
@@ -131,8 +145,7 @@ static void run_one(sweep *s, const routine *r, test_case c, const dense *file) 
     complete_sizes(&c);
     if (file)
         take_sizes_from_file(r, &c, file);
-    if (r->limit_sizes)
-        r->limit_sizes(&c);
+    limit_case(r, &c);
     configure(s->ctx, r, &c);
     show_progress(s, r, &c);
 
@@ -140,7 +153,7 @@ static void run_one(sweep *s, const routine *r, test_case c, const dense *file) 
     start_row(s, r, &c, original.grid);
     outcome result = s->run_case(s->ctx, r, &original, (problem_source){&c, file}, &s->table);
     const usage used = result.usage;
-    const double share = used.emulated_flops > 0 ? used.emulated_flops / r->flops(&original) : 0;
+    const double share = used.emulated_flops > 0 ? used.emulated_flops / flops_of(r, &original) : 0;
     problem_free(&original);
 
     show_progress(s, NULL, NULL);
@@ -186,6 +199,7 @@ static void survey(sweep *s) {
         s->columns |= USES(P_LAYOUT) | USES(P_GRID) | USES(P_NB);
     for (size_t i = 0; i < q->routine_count; i++) {
         double cases = 1;
+        s->name_width = (int)fmax(s->name_width, (double)strlen(q->routines[i]->name));
         s->columns |= q->routines[i]->parameters & ~(USES(P_ALPHA) | USES(P_BETA));
         for (int id = 0; id < PARAMETERS; id++)
             if (choices(s, q->routines[i], id) > 0) {

@@ -26,7 +26,7 @@ static void the_rounding_mode_changes_nothing(void **state) {
 static double assert_right_on_any_threads(const routine *r, const problem *p) {
     lib_context *ctx = new_context(1, 64);
     const uint64_t alone = solve_and_hash(ctx, r, p);
-    const double share = (double)lib_context_emulated_flops(ctx) / r->flops(p);
+    const double share = (double)lib_context_emulated_flops(ctx) / flops_of(r, p);
     assert_int_not_equal(alone, 0);
     for (int threads = 2; threads <= 7; threads += 5) {
         lib_context_set_threads(ctx, threads);

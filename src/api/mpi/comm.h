@@ -52,10 +52,10 @@ static inline int64_t mark_of_flag(char flag) {
 }
 
 static inline int64_t mark_of_coefficient(coefficient x) {
-    int64_t bits = 0;
-    x += 0; // -0 is 0
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
+    const double parts[] = {__real__ x + 0, __imag__ x + 0}; // -0 is 0
+    int64_t bits[2];
+    memcpy(bits, parts, sizeof bits);
+    return mark_of(bits, 2);
 }
 
 #endif

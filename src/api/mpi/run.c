@@ -35,9 +35,8 @@ static int64_t depth_for(const dist_call *call, int64_t deepest) {
     const pattern g = c->pattern;
     const int64_t rows = c->rows / (c->transposed ? g.q : g.p);
     const int64_t cols = c->cols / (c->transposed ? g.p : g.q);
-    return emulation_pays(&call->local.team.base, c->kernels, rows, cols, deepest, USUAL_MODULI)
-               ? deepest
-               : FMA_DEPTH;
+    return emulation_pays(&call->local.team.base, c->kernels, rows, cols, deepest) ? deepest
+                                                                                   : FMA_DEPTH;
 }
 
 static const role roles[] = {[LIB_VARIANT_AUTO] = ANY_ROLE,

@@ -8,8 +8,6 @@
 
 #include "kernels/int8/words.h"
 
-#define EMULATION_NAME "amx"
-
 // Linux keeps the unit off until a process asks for it, and may refuse.
 INLINE bool tiles_prepare(void) {
     enum { REQUEST_PERMISSION = 0x1023, TILE_DATA = 18 };

@@ -3,39 +3,50 @@
 #define KERNELS_AVX512_VECTOR_H
 
 #include <immintrin.h>
-#include <stdint.h>
 
 #include "kernels/precision.h"
 #include "kernels/simd/inline.h"
 
-#define ISA_NAME "avx512"
+#define EMULATION amx_emulation
 #define KERNEL(name) TYPED(avx512_##name)
 
-// A block of A of BLOCK_ROWS x DEPTH takes 480 KiB: half of a 1 MiB L2 cache.
-enum { LANES = 8, DEPTH = 256, BLOCK_ROWS = 240, L1_SCALARS = 5500 };
-
-typedef scalar vec __attribute__((vector_size(64)));
+// A mask has a bit for each real.
+#if IS_SINGLE
+#define ON_REALS(operation) _mm512_##operation##_ps
+typedef __mmask16 lane_mask;
+#else
+#define ON_REALS(operation) _mm512_##operation##_pd
 typedef __mmask8 lane_mask;
+#endif
+
+// A block of A of BLOCK_PANELS x DEPTH takes 480 KiB: half of a 1 MiB L2 cache.
+enum { VECTOR_BYTES = 64, DEPTH = 256, BLOCK_PANELS = 30, L1_BYTES = 44000 };
+
+typedef real vec __attribute__((vector_size(VECTOR_BYTES)));
 
 INLINE lane_mask lanes_between(int64_t first, int64_t end) {
-    return (lane_mask)((0xFFU << first) & ~(0xFFU << end));
+    return (lane_mask)((~0U << first * PARTS) & ~(~0U << end * PARTS));
 }
 
-INLINE vec vec_splat(scalar x) {
-    return _mm512_set1_pd(x);
+INLINE vec vec_splat(real x) {
+    return ON_REALS(set1)(x);
 }
 
 INLINE vec vec_load(const scalar *from) {
-    return _mm512_loadu_pd(from);
+    return ON_REALS(loadu)(from);
 }
 
 INLINE vec vec_load_lanes(const scalar *from, lane_mask lanes) {
-    return _mm512_maskz_loadu_pd(lanes, from);
+    return ON_REALS(maskz_loadu)(lanes, from);
 }
 
-// Past the cache, to an aligned address. Other threads may see it only after end_streaming.
+INLINE vec vec_load_halves(const scalar *low, const scalar *high) {
+    return (vec)_mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd((const double *)low)),
+                                   _mm256_loadu_pd((const double *)high), 1);
+}
+
 INLINE void vec_stream(scalar *to, vec x) {
-    _mm512_stream_pd(to, x);
+    ON_REALS(stream)((real *)to, x);
 }
 
 INLINE void end_streaming(void) {
@@ -43,59 +54,61 @@ INLINE void end_streaming(void) {
 }
 
 INLINE void vec_store(scalar *to, vec x) {
-    _mm512_storeu_pd(to, x);
+    ON_REALS(storeu)(to, x);
 }
 
 INLINE void vec_store_lanes(scalar *to, lane_mask lanes, vec x) {
-    _mm512_mask_storeu_pd(to, lanes, x);
+    ON_REALS(mask_storeu)(to, lanes, x);
+}
+
+INLINE void vec_store_halves(scalar *low, scalar *high, vec x) {
+    _mm256_storeu_pd((double *)low, _mm512_castpd512_pd256((__m512d)x));
+    _mm256_storeu_pd((double *)high, _mm512_extractf64x4_pd((__m512d)x, 1));
 }
 
 INLINE vec vec_fmadd(vec a, vec b, vec c) {
-    return _mm512_fmadd_pd(a, b, c);
+    return ON_REALS(fmadd)(a, b, c);
 }
 
 INLINE vec vec_fmsub(vec a, vec b, vec c) {
-    return _mm512_fmsub_pd(a, b, c);
+    return ON_REALS(fmsub)(a, b, c);
 }
 
 INLINE vec vec_fnmadd(vec a, vec b, vec c) {
-    return _mm512_fnmadd_pd(a, b, c);
+    return ON_REALS(fnmadd)(a, b, c);
 }
 
 INLINE vec vec_select(lane_mask lanes, vec x, vec other) {
-    return _mm512_mask_blend_pd(lanes, other, x);
+    return ON_REALS(mask_blend)(lanes, other, x);
 }
 
 INLINE vec vec_round(vec x) {
-    return _mm512_roundscale_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    return ON_REALS(roundscale)(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
 }
 
-INLINE scalar vec_sum(vec x) {
-    x += _mm512_shuffle_f64x2(x, x, 0x4E); // halves
-    x += _mm512_shuffle_f64x2(x, x, 0xB1); // quarters
-    return x[0] + x[1];
+// Blocks are moved by one instruction, which takes any 16 of the 32 words of two vectors.
+typedef uint32_t word_choice __attribute__((vector_size(VECTOR_BYTES)));
+
+#define EACH_WORD ((word_choice){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
+
+INLINE vec choose_words(vec x, vec y, word_choice choice) {
+    return (vec)_mm512_permutex2var_ps((__m512)x, (__m512i)choice, (__m512)y);
 }
 
-// Transposes the 2 x 2 blocks, then sorts the blocks in two rounds of even and odd.
-INLINE void vec_transpose(vec x[LANES]) {
-    vec pairs[LANES];
-    vec quads[LANES];
-    UNROLL
-    for (int j = 0; j < LANES; j += 2) {
-        pairs[j] = _mm512_unpacklo_pd(x[j], x[j + 1]);
-        pairs[j + 1] = _mm512_unpackhi_pd(x[j], x[j + 1]);
-    }
-    UNROLL
-    for (int q = 0; q < 4; q++) {
-        int j = q / 2 * 4 + q % 2;
-        quads[j] = _mm512_shuffle_f64x2(pairs[j], pairs[j + 2], 0x88);
-        quads[j + 2] = _mm512_shuffle_f64x2(pairs[j], pairs[j + 2], 0xDD);
-    }
-    UNROLL
-    for (int j = 0; j < 4; j++) {
-        x[j] = _mm512_shuffle_f64x2(quads[j], quads[j + 4], 0x88);
-        x[j + 4] = _mm512_shuffle_f64x2(quads[j], quads[j + 4], 0xDD);
-    }
+INLINE word_choice even_choice(uint32_t words) {
+    return EACH_WORD + (EACH_WORD & words) / words * (16 - words);
+}
+
+INLINE vec vec_swap_blocks(vec x, size_t bytes) {
+    return choose_words(x, x, EACH_WORD ^ (uint32_t)(bytes / 4));
+}
+
+INLINE vec vec_even_blocks(vec x, vec y, size_t bytes) {
+    return choose_words(x, y, even_choice((uint32_t)(bytes / 4)));
+}
+
+INLINE vec vec_odd_blocks(vec x, vec y, size_t bytes) {
+    return choose_words(x, y, even_choice((uint32_t)(bytes / 4)) + (uint32_t)(bytes / 4));
 }
 
 #endif

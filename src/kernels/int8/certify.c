@@ -24,7 +24,7 @@ typedef struct {
 } block_test;
 
 // The lanes of column j, from row i of the block on, that fail. NaN fails.
-INLINE vec_bits failures(const block_test *test, int64_t i, int64_t j, vec c) {
+INLINE vec_bits failures(const block_test *test, int64_t i, int64_t j, vec size_of_c) {
     const panel_summary *a = test->a;
     const panel_summary *b = test->b;
     const vec error = vec_load(a->slip + i) * (b->norm1[j] + b->slip[j] * test->both_slips) +
@@ -35,22 +35,24 @@ INLINE vec_bits failures(const block_test *test, int64_t i, int64_t j, vec c) {
         memcpy(&sum, test->magnitudes + j * PANEL + i, sizeof sum);
         size = __builtin_convertvector(sum, vec) * (1 / (MAGNITUDE_SCALE * MAGNITUDE_SCALE));
     }
-    const vec scaled_c = vec_abs(c) * (vec_load(a->scale + i) * b->scale[j]);
+    const vec scaled_c = size_of_c * (vec_load(a->scale + i) * b->scale[j]);
     return ~(vec_bits)(error <= size * test->allow.of_size + scaled_c * test->allow.of_c);
 }
 
 // C is only read for a square that does not pass without it.
-static bool square_passes(const block_test *test, square s, int64_t i, int64_t j) {
-    vec c[LANES];
+static bool square_passes(const block_test *test, entry_square s, int64_t i, int64_t j) {
+    vec re[LANES];
+    vec im[LANES];
     for (int attempt = 0; attempt < (test->allow.of_c > 0 ? 2 : 1); attempt++) {
         vec_bits failed = {0};
-        load_square_or_zeros(c, s, attempt > 0);
+        load_entries_or_zeros(re, im, s, attempt > 0);
         UNROLL
         for (int q = 0; q < LANES; q++) {
             // Above the diagonal is not C; past the edges, the rows are zero and pass.
-            const lane_mask wanted = lanes_between(s.part == PART_ALL ? 0 : q, LANES);
-            failed |=
-                (vec_bits)vec_select(wanted, (vec)failures(test, i, j + q, c[q]), vec_splat(0));
+            const lane_mask wanted = lanes_between(s.place.part == PART_ALL ? 0 : q, LANES);
+            failed |= (vec_bits)vec_select(
+                wanted, (vec)failures(test, i, j + q, modulus_from_below(re[q], im[q])),
+                vec_splat(0));
         }
         if (vec_sum((vec)(failed & (vec_bits)vec_splat(1))) == 0)
             return true;
@@ -70,8 +72,8 @@ static bool block_passes(const tile_work *t, int64_t r, int64_t c) {
     test.allow.of_c *= 1 - 0x1p-20;
     for (int64_t j = 0; j < PANEL; j += LANES)
         for (int64_t i = 0; i < PANEL; i += LANES) {
-            const square s = square_of_c(p, r * PANEL + i, c * PANEL + j);
-            if (s.data && !square_passes(&test, s, i, j))
+            const entry_square s = square_of_c(p, r * PANEL + i, c * PANEL + j);
+            if (s.place.data && !square_passes(&test, s, i, j))
                 return false;
         }
     return true;
@@ -104,10 +106,10 @@ void KERNEL(certify)(const tile_work *t) {
     const int64_t chunk = p->a.store->chunk;
     const int64_t passes = p->normwise ? 0 : MAGNITUDE_PLANES * ceil_div(p->a.view.cols, chunk);
     int64_t done = 0;
-    do // a test costs about a pass, so the passes between tests double
-        for (const int64_t end = min64(max64(2 * done, 1), passes); done < end; done++)
-            KERNEL(add_magnitudes)
-    (t, (int)(done % MAGNITUDE_PLANES), done / MAGNITUDE_PLANES * chunk, done == 0);
-    while (test_blocks(t, done == passes))
-        ;
+    do { // a test costs about a pass, so the passes between tests double
+        for (const int64_t end = min64(max64(2 * done, 1), passes); done < end; done++) {
+            const int plane = (int)(done % MAGNITUDE_PLANES);
+            KERNEL(add_magnitudes)(t, plane, done / MAGNITUDE_PLANES * chunk, done == 0);
+        }
+    } while (test_blocks(t, done == passes));
 }

@@ -6,7 +6,7 @@ enum { GROUP_DEPTH = 8, GROUP_VECTORS = HALF / LANES, WORD_DEPTH = 4 };
 
 typedef struct {
     int64_t i, l;
-    vec x[GROUP_VECTORS][GROUP_DEPTH];
+    vec x[2][GROUP_VECTORS][GROUP_DEPTH]; // by parts
 } group;
 
 // Adding this rounds a number below 2^51 to an integer.
@@ -28,13 +28,12 @@ INLINE void load_group(group *g, const converted_operand *x, int64_t outer, int6
         for (int64_t q = 0; q < GROUP_DEPTH; q += LANES) {
             const range rows = {g->i + v * LANES, min64(LANES, a->rows - g->i - v * LANES)};
             const range cols = {first_col + q, min64(LANES, a->cols - first_col - q)};
-            const square s = rows.count > 0 && cols.count > 0 ? square_at(a, rows, cols, PART_ALL)
-                                                              : (square){.data = (scalar *)a->data};
-            load_square(g->x[v] + q, s);
-            UNROLL
-            for (int j = 0; j < LANES; j++)
-                if (is_full(s))
-                    __builtin_prefetch(s.data + j * s.ld + 4 * (int64_t)HALF, 0, 2);
+            const entry_square s = rows.count > 0 && cols.count > 0
+                                       ? square_at(a, rows, cols, PART_ALL)
+                                       : (entry_square){0};
+            load_entries(g->x[0][v] + q, g->x[1][v] + q, s);
+            for (int j = 0; j < s.place.cols; j++)
+                __builtin_prefetch(stored_column(s, j) + 8 * (int64_t)LINE_BYTES, 0, 2);
         }
     }
 }
@@ -66,10 +65,12 @@ static void add_up_rows(const converted_operand *x) {
                 const int64_t r = g.i % PANEL + v * LANES;
                 vec squares = vec_splat(0);
                 vec sizes = vec_splat(0);
-                UNROLL
-                for (int q = 0; q < GROUP_DEPTH; q++) {
-                    squares = vec_fmadd(g.x[v][q], g.x[v][q], squares);
-                    sizes += vec_abs(g.x[v][q]);
+                for (int part = 0; part < x->store->parts; part++) {
+                    UNROLL
+                    for (int q = 0; q < GROUP_DEPTH; q++) {
+                        squares = vec_fmadd(g.x[part][v][q], g.x[part][v][q], squares);
+                        sizes += vec_abs(g.x[part][v][q]);
+                    }
                 }
                 vec_store(s->squares + r, vec_load(s->squares + r) + squares);
                 vec_store(s->sizes + r, vec_load(s->sizes + r) + sizes);
@@ -78,7 +79,7 @@ static void add_up_rows(const converted_operand *x) {
 }
 
 // A row gets its scale when it first has a norm, and keeps it as the depth grows.
-static void summarize(panel_summary *s, double bits, int64_t depth) {
+static void summarize(panel_summary *s, const residue_store *store, int64_t depth) {
     const double doubt = 0x1p-20; // far more than the rounding errors of the sums
     double largest_norm = 0;
     s->largest_scale = 0;
@@ -92,10 +93,10 @@ static void summarize(panel_summary *s, double bits, int64_t depth) {
             continue;
         }
         if (s->scale[r] == 0 && norm > 0) {
-            const int exponent = (int)floor(bits - 0x1p-10 - log2(norm));
+            const int exponent = (int)floor(store->bits - 0x1p-10 - log2(norm));
             s->scale[r] = ldexp(1, exponent);
             s->unit[r] = ldexp(1, -exponent);
-            s->slip[r] = 0.5;
+            s->slip[r] = store->parts > 1 ? 0.7072 : 0.5;
         }
         s->norm1[r] = s->sizes[r] * s->scale[r] * (1 + doubt);
         s->norm2[r] = norm * s->scale[r] * (1 - doubt);
@@ -108,10 +109,8 @@ static void summarize(panel_summary *s, double bits, int64_t depth) {
 
 // Two sizes in a word, each cut to bfloat16.
 INLINE words magnitudes_of(vec first, vec second) {
-    const word_bits low =
-        (word_bits) __builtin_convertvector(vec_abs(first) * MAGNITUDE_SCALE, floats);
-    const word_bits high =
-        (word_bits) __builtin_convertvector(vec_abs(second) * MAGNITUDE_SCALE, floats);
+    const word_bits low = (word_bits) __builtin_convertvector(first * MAGNITUDE_SCALE, floats);
+    const word_bits high = (word_bits) __builtin_convertvector(second * MAGNITUDE_SCALE, floats);
     return (words)(low >> 16U | (high & 0xFFFF0000U));
 }
 
@@ -133,27 +132,41 @@ INLINE words residues_of(const vec high[WORD_DEPTH], const vec low[WORD_DEPTH], 
     return __builtin_convertvector(word, words) ^ 0x808080;
 }
 
-// Writes one line of each plane, from columns `first` to `first` + 3 of the group.
-INLINE void convert_line(char *line, const residue_store *store, const group *g, int first,
-                         const double *scale, const reducer *reducers) {
-    const size_t plane_bytes = store->plane_bytes;
-    vec high[GROUP_VECTORS][WORD_DEPTH];
-    vec low[GROUP_VECTORS][WORD_DEPTH];
+// These two write one line of each of their planes, from columns `first` to `first` + 3 of the
+// group.
+INLINE void write_magnitudes(char *line, const residue_store *store, const group *g, int first,
+                             const double *scale) {
     UNROLL
     for (size_t v = 0; v < GROUP_VECTORS; v++) {
         vec x[WORD_DEPTH];
         UNROLL
         for (int q = 0; q < WORD_DEPTH; q++) {
-            x[q] = g->x[v][first + q] * vec_load(scale + v * LANES);
-            high[v][q] = vec_fmadd(x[q], vec_splat(1 / SPLIT), vec_splat(ROUNDER)) - ROUNDER;
-            low[v][q] = vec_fnmadd(high[v][q], vec_splat(SPLIT), x[q]) + ROUNDER - ROUNDER;
+            const vec re = g->x[0][v][first + q];
+            x[q] =
+                (store->parts > 1 ? modulus_from_below(re, g->x[1][v][first + q]) : vec_abs(re)) *
+                vec_load(scale + v * LANES);
         }
         stream_words(line + v * sizeof(words), magnitudes_of(x[0], x[1]));
-        stream_words(line + plane_bytes + v * sizeof(words), magnitudes_of(x[2], x[3]));
+        stream_words(line + store->plane_bytes + v * sizeof(words), magnitudes_of(x[2], x[3]));
     }
-    line += MAGNITUDE_PLANES * plane_bytes;
-    for (const reducer *by = reducers, *end = by + store->moduli; by < end;
-         by++, line += plane_bytes) {
+}
+
+INLINE void write_residues(char *line, const residue_store *store, const group *g, int part,
+                           int first, const double *scale, const reducer *reducers) {
+    const size_t stride = store->plane_bytes * (size_t)store->parts;
+    vec high[GROUP_VECTORS][WORD_DEPTH];
+    vec low[GROUP_VECTORS][WORD_DEPTH];
+    UNROLL
+    for (size_t v = 0; v < GROUP_VECTORS; v++) {
+        UNROLL
+        for (int q = 0; q < WORD_DEPTH; q++) {
+            const vec x = g->x[part][v][first + q] * vec_load(scale + v * LANES);
+            high[v][q] = vec_fmadd(x, vec_splat(1 / SPLIT), vec_splat(ROUNDER)) - ROUNDER;
+            low[v][q] = vec_fnmadd(high[v][q], vec_splat(SPLIT), x) + ROUNDER - ROUNDER;
+        }
+    }
+    line += (size_t)plane_of(store, 0, part) * store->plane_bytes;
+    for (const reducer *by = reducers, *end = by + store->moduli; by < end; by++, line += stride) {
         UNROLL
         for (size_t v = 0; v < GROUP_VECTORS; v++)
             stream_words(line + v * sizeof(words), residues_of(high[v], low[v], by));
@@ -178,8 +191,11 @@ static void convert_rows(const converted_operand *x, const crt_tables *crt) {
                          l / STEP * STEP_BYTES + r / HALF * TILE_BYTES +
                          l % STEP / WORD_DEPTH * LINE_BYTES;
             const double *scale = summary_at(x, g.i)->scale + r;
-            convert_line(line, store, &g, 0, scale, reducers);
-            convert_line(line + LINE_BYTES, store, &g, WORD_DEPTH, scale, reducers);
+            for (int first = 0; first < GROUP_DEPTH; first += WORD_DEPTH, line += LINE_BYTES) {
+                write_magnitudes(line, store, &g, first, scale);
+                for (int part = 0; part < store->parts; part++)
+                    write_residues(line, store, &g, part, first, scale, reducers);
+            }
         }
 }
 
@@ -188,7 +204,7 @@ static NOINLINE void convert(const converted_operand *x, const crt_tables *crt) 
         memset(summary_at(x, i), 0, sizeof(panel_summary));
     add_up_rows(x);
     for (int64_t i = 0; i < x->view.rows; i += PANEL)
-        summarize(summary_at(x, i), x->store->bits, x->view.cols);
+        summarize(summary_at(x, i), x->store, x->view.cols);
     convert_rows(x, crt);
 }
 

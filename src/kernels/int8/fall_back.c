@@ -11,7 +11,7 @@ static operand slice_of(const matrix *x, range run, range depth, char *slabs) {
 }
 
 static char *b_slab(const tile_work *t, int64_t c) {
-    return t->b_chunk + FMA_PANEL_BYTES + KERNEL(slab_bytes)(c * PANEL, DEPTH);
+    return t->b_chunk + t->p->c.kernels->slab_bytes((c + 1) * PANEL, DEPTH);
 }
 
 static bool column_needs_fma(const tile_work *t, int64_t c) {
@@ -34,7 +34,7 @@ static void update_row(const tile_work *t, int64_t r, range depth) {
              c < t->col_panels && c != diagonal && *state_of(t, r, c) == BY_FMA; c++)
             run.count++;
         if (!is_packed)
-            KERNEL(pack)(&a);
+            p->c.kernels->pack(&a);
         is_packed = true;
         const product update = {
             .a = a,
@@ -43,7 +43,7 @@ static void update_row(const tile_work *t, int64_t r, range depth) {
             .alpha = p->alpha,
             .beta = depth.first == 0 ? p->beta : 1,
             .part = run.first == diagonal ? PART_LOWER : PART_ALL};
-        KERNEL(multiply)(&update);
+        p->c.kernels->multiply(&update);
     }
 }
 
@@ -56,7 +56,7 @@ void KERNEL(fall_back)(const tile_work *t) {
         for (int64_t c = 0; c < t->col_panels; c++) {
             const operand b = slice_of(&t->p->b.view, (range){c, 1}, depth, b_slab(t, c));
             if (column_needs_fma(t, c))
-                KERNEL(pack)(&b);
+                b.view.kernels->pack(&b);
         }
         for (int64_t r = 0; r < t->row_panels; r++)
             update_row(t, r, depth);

@@ -1,8 +1,10 @@
 // What the kernels of the emulated product share. They are compiled once for AMX with AVX-512, and
-// once for plain C with AVX2; tiles.h and vector.h come from those folders.
+// once for plain C with AVX2; tiles.h and vector.h come from those folders. They work in
+// double precision, whatever that of the entries is.
 #ifndef KERNELS_INT8_INT8_H
 #define KERNELS_INT8_INT8_H
 
+#include "kernels/int8/entries.h"
 #include "kernels/scratch.h"
 #include "tiles.h"
 
@@ -25,14 +27,11 @@ typedef struct {
 
 // A slice gets its share of the term in C. That C holds the slices before it, which the 1 pays for.
 INLINE allowance allowance_of(const emulated_product *p) {
+    const double u = ldexp(1, -digits_of(p->c.kernels));
     const double share = (double)p->a.view.cols / (double)p->whole_depth;
-    const double of_c = 0x1p-53 * share * fabs(p->beta / p->alpha);
-    return (allowance){0x1p-53 * (sqrt((double)p->whole_depth) - 1),
+    const double of_c = u * share * __builtin_cabs(p->beta) / __builtin_cabs(p->alpha);
+    return (allowance){u * (sqrt((double)p->whole_depth) - 1),
                        of_c > 0x1p-700 ? fmin(of_c, 0x1p100) : 0};
-}
-
-INLINE vec vec_abs(vec x) {
-    return (vec)((vec_bits)x & INT64_MAX);
 }
 
 // The arithmetic here is exact only when it rounds to nearest and keeps subnormals, and it makes
@@ -73,22 +72,34 @@ INLINE range span_of(range run, int64_t extent) {
 }
 
 // The LANES x LANES square of C at (i, j). It is empty if none of it takes part.
-INLINE square square_of_c(const emulated_product *p, int64_t i, int64_t j) {
+INLINE entry_square square_of_c(const emulated_product *p, int64_t i, int64_t j) {
     if (i >= p->c.rows || j >= p->c.cols || (p->part == PART_LOWER && i < j))
-        return (square){0};
+        return (entry_square){0};
     return square_at(&p->c, (range){i, min64(LANES, p->c.rows - i)},
                      (range){j, min64(LANES, p->c.cols - j)}, i == j ? p->part : PART_ALL);
 }
 
-INLINE void load_square_or_zeros(vec x[LANES], square s, bool wanted) {
-    s.cols = wanted ? s.cols : 0;
-    load_square(x, s);
+INLINE void load_entries_or_zeros(vec re[LANES], vec im[LANES], entry_square s, bool wanted) {
+    s.place.cols = wanted ? s.place.cols : 0;
+    load_entries(re, im, s);
+}
+
+// The residues of a block for one modulus and pass.
+INLINE uint8_t *residues_of_block(const tile_work *t, int64_t r, int64_t c, int modulus, int pass) {
+    return (uint8_t *)block_of(t, r, c) +
+           (int64_t)(modulus * t->p->a.store->parts + pass) * BLOCK_ENTRIES;
+}
+
+INLINE bool takes_modulus(const tile_work *t, int64_t r, int64_t c, int modulus) {
+    return *state_of(t, r, c) != BY_FMA && *state_of(t, r, c) > modulus;
 }
 
 // One pass of the matrix unit: the chunk at `depth` of one plane, over the blocks that need it.
 // Magnitudes are added to the floats of the unproven blocks, residues to the bytes of a modulus.
+// Complex residues take three passes over all the chunks, and then combine_residues.
 void KERNEL(add_magnitudes)(const tile_work *t, int plane, int64_t depth, bool first);
-void KERNEL(add_residues)(const tile_work *t, int modulus, int64_t depth);
+void KERNEL(add_residues)(const tile_work *t, int modulus, int pass, int64_t depth);
+void KERNEL(combine_residues)(const tile_work *t, int modulus);
 
 // Sets the state of each block.
 void KERNEL(certify)(const tile_work *t);

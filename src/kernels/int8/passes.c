@@ -1,6 +1,10 @@
 // The passes of the matrix unit over a tile of C. One chunk of a plane of B is copied into L2, in
 // the order that the unit wants of its first factor. Each panel of A then stays in L1 while all of
 // that goes by.
+//
+// Arithmetic on residues is exact, so a complex product takes three passes at no cost in accuracy:
+// Re A Re B, Im A Im B, and (Re A + Im A) (Re B + Im B). Those sums are formed on their way into
+// the cache.
 #include "kernels/int8/int8.h"
 
 INLINE const char *panel_of(const converted_operand *x, int plane, int64_t panel, int64_t depth) {
@@ -9,8 +13,26 @@ INLINE const char *panel_of(const converted_operand *x, int plane, int64_t panel
            panel_offset(s, x->first_row + panel * PANEL, depth);
 }
 
-// Returns the steps in the chunk.
-static int64_t load_b_chunk(const tile_work *t, int plane, int64_t depth) {
+enum { SUM_PASS = 2 };
+
+// Re x + Im x, from -127 to 127, for some bytes of the plane of the real part.
+static const char *add_parts(char *to, const char *from, int64_t bytes, const converted_operand *x,
+                             uint8_t modulus) {
+    const wide_signed_bytes *re = (const wide_signed_bytes *)from;
+    const wide_signed_bytes *im = (const wide_signed_bytes *)(from + x->store->plane_bytes);
+    for (size_t v = 0; v < (size_t)bytes / sizeof *re; v++) {
+        const wide_signed_bytes y = x->view.conjugated ? -im[v] : im[v];
+        const wide_bytes too_large = (wide_bytes)(re[v] > 127 - (y & (y > 0)));
+        const wide_bytes too_small = (wide_bytes)(re[v] < -127 - (y & (y < 0)));
+        ((wide_bytes *)to)[v] =
+            (wide_bytes)re[v] + (wide_bytes)y - (too_large & modulus) + (too_small & modulus);
+    }
+    return to;
+}
+
+// With a modulus, the next plane is added. Returns the steps in the chunk.
+static int64_t load_b_chunk(const tile_work *t, int plane, int64_t depth, uint8_t adds_modulo) {
+    _Alignas(LINE_BYTES) char sum[TILE_BYTES];
     const converted_operand *b = &t->p->b;
     const int64_t steps = ceil_div(min64(b->store->chunk, b->view.cols - depth), STEP);
     char *to = t->b_chunk;
@@ -19,7 +41,8 @@ static int64_t load_b_chunk(const tile_work *t, int plane, int64_t depth) {
         for (int64_t tile = 0; tile < 2 * steps; tile++, from += TILE_BYTES, to += TILE_BYTES) {
             for (int64_t line = 0; line < HALF; line++)
                 __builtin_prefetch(from + 2 * (int64_t)STEP_BYTES + line * LINE_BYTES, 0, 2);
-            transpose_tile(to, from);
+            transpose_tile(to,
+                           adds_modulo ? add_parts(sum, from, TILE_BYTES, b, adds_modulo) : from);
         }
     }
     return steps;
@@ -33,7 +56,7 @@ INLINE const char *prefetch_ahead(const char *next) {
 }
 
 void KERNEL(add_magnitudes)(const tile_work *t, int plane, int64_t depth, bool first) {
-    const int64_t steps = load_b_chunk(t, plane, depth);
+    const int64_t steps = load_b_chunk(t, plane, depth, 0);
     for (int64_t r = 0; r < t->row_panels; r++) {
         const char *a = panel_of(&t->p->a, plane, r, depth);
         const char *next = panel_of(&t->p->a, plane, min64(r + 1, t->row_panels - 1), depth);
@@ -88,22 +111,24 @@ INLINE void finish_reduction(reduction *r) {
 }
 
 // The vector units reduce each block while the matrix unit works on the next.
-void KERNEL(add_residues)(const tile_work *t, int modulus, int64_t depth) {
-    const int plane = MAGNITUDE_PLANES + modulus;
-    const int64_t steps = load_b_chunk(t, plane, depth);
-    const uint16_t p = (uint16_t)t->p->crt->modulus[modulus];
+void KERNEL(add_residues)(const tile_work *t, int modulus, int pass, int64_t depth) {
+    const int plane = plane_of(t->p->a.store, modulus, pass % SUM_PASS);
+    const uint8_t p = (uint8_t)t->p->crt->modulus[modulus];
+    const int64_t steps = load_b_chunk(t, plane, depth, pass == SUM_PASS ? p : 0);
+    _Alignas(LINE_BYTES) char sum_of_a[PANEL * LONGEST_CHUNK];
     _Alignas(LINE_BYTES) wide_words block[BLOCK_ENTRIES / WIDE_LANES];
     reduction last = {block, NULL, BLOCK_ENTRIES, p, 1 / (float)p, depth > 0};
 
     for (int64_t r = 0; r < t->row_panels; r++) {
         const char *a = panel_of(&t->p->a, plane, r, depth);
         const char *next = panel_of(&t->p->a, plane, min64(r + 1, t->row_panels - 1), depth);
+        if (pass == SUM_PASS)
+            a = add_parts(sum_of_a, a, steps * STEP_BYTES, &t->p->a, p);
         for (int64_t c = 0; c < t->col_panels; c++) {
-            const int state = *state_of(t, r, c);
-            if (state == BY_FMA || state <= modulus)
+            if (!takes_modulus(t, r, c, modulus))
                 continue;
             const char *b = t->b_chunk + c * steps * STEP_BYTES;
-            uint8_t *residues = (uint8_t *)block_of(t, r, c) + (int64_t)modulus * BLOCK_ENTRIES;
+            uint8_t *residues = residues_of_block(t, r, c, modulus, pass);
             tile_sums sums;
             tiles_clear(&sums);
             for (int64_t step = 0; step < steps; step++) {
@@ -120,4 +145,25 @@ void KERNEL(add_residues)(const tile_work *t, int modulus, int64_t depth) {
         }
     }
     finish_reduction(&last);
+}
+
+// For x from 0 to modulus - 1, and y from 0 to modulus.
+INLINE wide_bytes difference(wide_bytes x, wide_bytes y, uint8_t modulus) {
+    return x - y + ((wide_bytes)(x < y) & modulus);
+}
+
+// Re C = P1 - P2 and Im C = P3 - P1 - P2. If one factor is conjugated, P2 has the wrong sign.
+void KERNEL(combine_residues)(const tile_work *t, int modulus) {
+    const uint8_t p = (uint8_t)t->p->crt->modulus[modulus];
+    const bool negates = t->p->a.view.conjugated != t->p->b.view.conjugated;
+    const size_t vectors = BLOCK_ENTRIES / sizeof(wide_bytes);
+    for (int64_t r = 0; r < t->row_panels; r++)
+        for (int64_t c = 0; c < t->col_panels; c++) {
+            wide_bytes *x = (wide_bytes *)residues_of_block(t, r, c, modulus, 0);
+            for (size_t v = 0; v < vectors && takes_modulus(t, r, c, modulus); v++) {
+                const wide_bytes second = negates ? p - x[vectors + v] : x[vectors + v];
+                x[vectors + v] = difference(difference(x[2 * vectors + v], x[v], p), second, p);
+                x[v] = difference(x[v], second, p);
+            }
+        }
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/int8/int8.h"
+#include "kernels/select.h"
 
 enum { RUN = 8, SLICE = 64 };
 
@@ -20,17 +21,29 @@ static void choose_rows(sampled_rows *s, int64_t rows) {
     }
 }
 
+// Part 1 of a real entry is 0.
+INLINE double part_of_entry(const matrix *x, int64_t i, int64_t j, int part) {
+    const int parts = x->kernels->parts;
+    const int64_t entry = i * row_stride(x) + j * col_stride(x);
+    return part < parts ? real_at(x->data, entry * parts + part, is_single(x->kernels)) : 0;
+}
+
+// `sizes` counts the rounding of both parts.
 static operand gather_sizes(sampled_rows *s, const matrix *x, range cols) {
-    const scalar *data = (const scalar *)x->data + cols.first * col_stride(x);
+    const double slip = sqrt(x->kernels->parts);
     for (int64_t l = 0; l < cols.count; l++)
-        for (int r = 0; r < PANEL; r++)
-            s->slice[l][r] = fabs(data[s->row[r] * row_stride(x) + l * col_stride(x)]);
-    for (int64_t l = 0; l < cols.count; l++)
-        for (int r = 0; r < PANEL; r++) {
-            s->squares[r] += s->slice[l][r] * s->slice[l][r];
-            s->sizes[r] += s->slice[l][r];
+        for (int r = 0; r < PANEL; r += LANES) {
+            vec re = {0};
+            vec im = {0};
+            for (int lane = 0; lane < LANES; lane++) {
+                re[lane] = part_of_entry(x, s->row[r + lane], cols.first + l, 0);
+                im[lane] = part_of_entry(x, s->row[r + lane], cols.first + l, 1);
+            }
+            vec_store(s->slice[l] + r, modulus_from_below(re, im));
+            vec_store(s->squares + r, vec_load(s->squares + r) + re * re + im * im);
+            vec_store(s->sizes + r, vec_load(s->sizes + r) + (vec_abs(re) + vec_abs(im)) * slip);
         }
-    return in_place((matrix){(char *)s->slice, PANEL, cols.count, PANEL, x->kernels, false});
+    return in_place(dense_view((char *)s->slice, PANEL, cols.count, &KERNEL(kernels), false));
 }
 
 // With both rows scaled to 2^bits, the error is about (|a|_1 |b|_2 + |b|_1 |a|_2) / 2^(bits + 1).
@@ -42,14 +55,14 @@ static double bits_for_entry(const emulated_product *p, const sampled_rows *a, i
     if (!is_usable_row(a->squares[i], a->sizes[i]) || !is_usable_row(b->squares[j], b->sizes[j]) ||
         a_norm * b_norm < 0x1p-860)
         return (double)INFINITY;
-    const scalar *c =
-        (const scalar *)p->c.data + a->row[i] * row_stride(&p->c) + b->row[j] * col_stride(&p->c);
-    const double allowed = allow.of_size * (p->normwise ? a_norm * b_norm : size) +
-                           (allow.of_c > 0 ? allow.of_c * fabs(*c) : 0);
+    const double c = allow.of_c > 0 ? hypot(part_of_entry(&p->c, a->row[i], b->row[j], 0),
+                                            part_of_entry(&p->c, a->row[i], b->row[j], 1))
+                                    : 0;
+    const double allowed = allow.of_size * (p->normwise ? a_norm * b_norm : size) + allow.of_c * c;
     const double bits =
         log2((a->sizes[i] / a_norm + b->sizes[j] / b_norm) / 2 / (allowed / a_norm / b_norm));
     // However large C is, keep most of the digits: its other entries may be small.
-    return isnan(bits) ? (double)INFINITY : fmax(bits, 48);
+    return isnan(bits) ? (double)INFINITY : fmax(bits, digits_of(p->c.kernels) - 5);
 }
 
 static void note_bits_held(demand *d, const converted_operand *x, const sampled_rows *s) {
@@ -78,7 +91,7 @@ static NOINLINE demand sample(const emulated_product *p) {
         KERNEL(multiply)
         (&(product){.a = gather_sizes(&a, &p->a.view, cols),
                     .b = gather_sizes(&b, &p->b.view, cols),
-                    .c = {(char *)sizes, PANEL, PANEL, PANEL, p->c.kernels, false},
+                    .c = dense_view((char *)sizes, PANEL, PANEL, &KERNEL(kernels), false),
                     .alpha = 1,
                     .beta = 1});
     }

@@ -15,9 +15,14 @@ static NOINLINE void emulate(const tile_work *t, emulation_tally *tally) {
     tiles_begin();
     KERNEL(certify)(t);
     const int moduli = most_moduli(t);
-    for (int modulus = 0; modulus < moduli; modulus++)
-        for (int64_t depth = 0; depth < p->a.view.cols; depth += p->a.store->chunk)
-            KERNEL(add_residues)(t, modulus, depth);
+    const int passes = 2 * p->a.store->parts - 1;
+    for (int modulus = 0; modulus < moduli; modulus++) {
+        for (int pass = 0; pass < passes; pass++)
+            for (int64_t depth = 0; depth < p->a.view.cols; depth += p->a.store->chunk)
+                KERNEL(add_residues)(t, modulus, pass, depth);
+        if (passes > 1)
+            KERNEL(combine_residues)(t, modulus);
+    }
     tiles_end();
 
     tally->moduli = (int)max64(tally->moduli, moduli);
@@ -34,8 +39,7 @@ static NOINLINE void emulate(const tile_work *t, emulation_tally *tally) {
 
 // NOLINTNEXTLINE(readability-non-const-parameter): it is written through `t`
 void KERNEL(update)(const emulated_product *tile, char *scratch, emulation_tally *tally) {
-    const scratch_layout layout =
-        layout_scratch(tile->c.rows, tile->c.cols, tile->a.store->chunk, tile->a.store->moduli);
+    const scratch_layout layout = layout_scratch(tile->c.rows, tile->c.cols, tile->a.store);
     const tile_work t = {tile,
                          ceil_div(tile->c.rows, PANEL),
                          ceil_div(tile->c.cols, PANEL),

@@ -23,8 +23,8 @@ typedef float floats __attribute__((vector_size(LANES * 4)));
 // and a register full of them.
 typedef int32_t wide_words __attribute__((vector_size(WIDE_LANES * 4)));
 typedef uint16_t wide_halves __attribute__((vector_size(WIDE_LANES * 4)));
+typedef uint8_t wide_bytes __attribute__((vector_size(WIDE_LANES * 4)));
+typedef int8_t wide_signed_bytes __attribute__((vector_size(WIDE_LANES * 4)));
 typedef float wide_floats __attribute__((vector_size(WIDE_LANES * 4)));
-// The bits of a vec, or the outcome of comparing two.
-typedef int64_t vec_bits __attribute__((vector_size(sizeof(vec))));
 
 #endif

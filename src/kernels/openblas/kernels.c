@@ -1,12 +1,12 @@
 // Tile kernels for any CPU, on OpenBLAS. They pack nothing: OpenBLAS does that inside each call.
 #include <limits.h>
 
-#include "kernels/elementwise.h"
 #include "kernels/matrix.h"
 #include "kernels/measure.h"
 #include "kernels/openblas/library.h"
 #include "kernels/select.h"
-#include "kernels/unblocked.h"
+#include "kernels/typed/elementwise.h"
+#include "kernels/typed/unblocked.h"
 
 // Whether the view has several stored columns, further apart than a 32-bit BLAS can be told.
 static bool is_too_wide(const matrix *a) {
@@ -18,7 +18,21 @@ static int leading(const matrix *a) {
     return (int)(a->ld > INT_MAX ? max64(a->rows, a->cols) : a->ld);
 }
 
-static enum CBLAS_TRANSPOSE op(bool transposed) {
+// Each enters OpenBLAS, and gives a routine of this precision.
+#define ENTER(name, prototype) ((__typeof__(prototype) *)openblas_enter(PRECISION_INDEX)->name)
+#define BLAS(name) ENTER(name, JOINED(cblas_, PRECISION, name))
+#define LAPACK(name) ENTER(name, JOINED(PRECISION, name, _))
+
+// CBLAS takes a complex coefficient by its address.
+#define GIVEN(coefficient)                                                                         \
+    REAL_OR_COMPLEX(, &)(scalar) {                                                                 \
+        (scalar)(coefficient)                                                                      \
+    }
+
+// OpenBLAS can also conjugate without transposing.
+static enum CBLAS_TRANSPOSE op(bool transposed, const matrix *a) {
+    if (IS_COMPLEX && a->conjugated)
+        return transposed ? CblasConjTrans : CblasConjNoTrans;
     return transposed ? CblasTrans : CblasNoTrans;
 }
 
@@ -36,7 +50,8 @@ static void multiply_piece(const product *p, range i, range j, range l) {
                         .beta = l.first == 0 ? p->beta : 1});
 }
 
-// Takes the product one stored column at a time along a dimension that is too wide.
+// Takes the product one stored column at a time: of a triangle, or along a dimension that is too
+// wide.
 static void multiply_in_pieces(const product *p) {
     const matrix *a = &p->a.view;
     const matrix *b = &p->b.view;
@@ -55,24 +70,34 @@ static void multiply_in_pieces(const product *p) {
     }
 }
 
+// syrk and herk have no form for conj(A) A^T, nor for A^T conj(A).
+static bool is_rank_update(const matrix *a, const matrix *b) {
+    return !IS_COMPLEX || (!(a->conjugated && !a->transposed) && !(b->conjugated && b->transposed));
+}
+
 static void multiply(const product *p) {
     const product stored = p->c.transposed ? transpose_product(p) : *p;
     const matrix *a = &stored.a.view;
     const matrix *b = &stored.b.view;
     const matrix *c = &stored.c;
-    if (is_too_wide(a) || is_too_wide(b) || is_too_wide(c)) {
+    if (is_too_wide(a) || is_too_wide(b) || is_too_wide(c) ||
+        (p->part != PART_ALL && !is_rank_update(a, b))) {
         multiply_in_pieces(&stored);
         return;
     }
     if (p->part == PART_ALL)
-        openblas_enter()->TYPED(gemm)(CblasColMajor, op(a->transposed), op(!b->transposed),
-                                      (int)c->rows, (int)c->cols, (int)a->cols, p->alpha,
-                                      (const scalar *)a->data, leading(a), (const scalar *)b->data,
-                                      leading(b), p->beta, (scalar *)c->data, leading(c));
-    else
-        openblas_enter()->TYPED(syrk)(CblasColMajor, uplo(stored.part), op(a->transposed),
-                                      (int)c->rows, (int)a->cols, p->alpha, (const scalar *)a->data,
-                                      leading(a), p->beta, (scalar *)c->data, leading(c));
+        BLAS(gemm)
+    (CblasColMajor, op(a->transposed, a), op(!b->transposed, b), (int)c->rows, (int)c->cols,
+     (int)a->cols, GIVEN(p->alpha), (const scalar *)a->data, leading(a), (const scalar *)b->data,
+     leading(b), GIVEN(p->beta), (scalar *)c->data, leading(c));
+    else if (a->conjugated != b->conjugated)
+        ENTER(herk, JOINED(cblas_, PRECISION, REAL_OR_COMPLEX(syrk, herk)))(
+            CblasColMajor, uplo(stored.part), op(a->transposed, a), (int)c->rows, (int)a->cols,
+            (real)p->alpha, (const scalar *)a->data, leading(a), (real)p->beta, (scalar *)c->data,
+            leading(c));
+    else BLAS(syrk)(CblasColMajor, uplo(stored.part), op(a->transposed, a), (int)c->rows,
+                    (int)a->cols, GIVEN(p->alpha), (const scalar *)a->data, leading(a),
+                    GIVEN(p->beta), (scalar *)c->data, leading(c));
     openblas_leave();
 }
 
@@ -80,17 +105,18 @@ static void multiply(const product *p) {
 static void multiply_thin(const product *p) {
     const matrix *a = &p->a.view;
     const matrix *b = &p->b.view;
-    if (p->c.cols > 1 || a->ld > INT_MAX || b->ld > INT_MAX || p->c.ld > INT_MAX) {
+    if (p->c.cols > 1 || (IS_COMPLEX && b->conjugated) || a->ld > INT_MAX || b->ld > INT_MAX ||
+        p->c.ld > INT_MAX) {
         multiply(p);
         return;
     }
     // OpenBLAS's gemv may multiply a NaN in C by a zero beta.
     TYPED(accumulate)(&p->c, PART_ALL, p->beta, NULL);
     const matrix stored = a->transposed ? transpose(*a) : *a;
-    openblas_enter()->TYPED(gemv)(CblasColMajor, op(a->transposed), (int)stored.rows,
-                                  (int)stored.cols, p->alpha, (const scalar *)a->data, (int)a->ld,
-                                  (const scalar *)b->data, (int)col_stride(b), 1,
-                                  (scalar *)p->c.data, (int)row_stride(&p->c));
+    BLAS(gemv)
+    (CblasColMajor, op(a->transposed, a), (int)stored.rows, (int)stored.cols, GIVEN(p->alpha),
+     (const scalar *)a->data, (int)a->ld, (const scalar *)b->data, (int)col_stride(b), GIVEN(1),
+     (scalar *)p->c.data, (int)row_stride(&p->c));
     openblas_leave();
 }
 
@@ -107,13 +133,14 @@ static enum CBLAS_DIAG diagonal(const triangular_system *s) {
 }
 
 // trsm or trmm. If X is stored transposed, T is on its left.
-static void apply_triangle(__typeof__(cblas_dtrsm) *routine, const triangular_system *s) {
+static void apply_triangle(__typeof__(JOINED(cblas_, PRECISION, trsm)) *routine,
+                           const triangular_system *s) {
     const matrix *t = &s->t.view;
     const matrix *x = &s->x.view;
     const matrix stored = x->transposed ? transpose(*x) : *x;
     routine(CblasColMajor, x->transposed ? CblasLeft : CblasRight, stored_triangle(s),
-            op(t->transposed == x->transposed), diagonal(s), (int)stored.rows, (int)stored.cols,
-            s->alpha, (const scalar *)t->data, leading(t), (scalar *)x->data, leading(x));
+            op(t->transposed == x->transposed, t), diagonal(s), (int)stored.rows, (int)stored.cols,
+            GIVEN(s->alpha), (const scalar *)t->data, leading(t), (scalar *)x->data, leading(x));
 }
 
 static bool solve(const triangular_system *s) {
@@ -123,7 +150,7 @@ static bool solve(const triangular_system *s) {
     for (int64_t j = 0; j < t->rows && !s->unit_diagonal; j++)
         if (!has_safe_reciprocal(diagonal_entry(t, j)))
             return false;
-    apply_triangle(openblas_enter()->TYPED(trsm), s);
+    apply_triangle(BLAS(trsm), s);
     openblas_leave();
     return true;
 }
@@ -133,7 +160,7 @@ static void multiply_triangle(const triangular_system *s) {
         TYPED(unblocked_multiply_triangle)(s);
         return;
     }
-    apply_triangle(openblas_enter()->TYPED(trmm), s);
+    apply_triangle(BLAS(trmm), s);
     openblas_leave();
 }
 
@@ -144,9 +171,9 @@ static bool solve_thin(const triangular_system *s) {
     if (x->rows > 1 || t->ld > INT_MAX || x->ld > INT_MAX)
         return solve(s);
     TYPED(accumulate)(x, PART_ALL, s->alpha, NULL);
-    openblas_enter()->TYPED(trsv)(CblasColMajor, stored_triangle(s), op(t->transposed), diagonal(s),
-                                  (int)t->rows, (const scalar *)t->data, (int)t->ld,
-                                  (scalar *)x->data, (int)col_stride(x));
+    BLAS(trsv)
+    (CblasColMajor, stored_triangle(s), op(t->transposed, t), diagonal(s), (int)t->rows,
+     (const scalar *)t->data, (int)t->ld, (scalar *)x->data, (int)col_stride(x));
     openblas_leave();
     return true;
 }
@@ -158,13 +185,12 @@ static int64_t factor(const operand *block) {
     const int n = (int)a->rows;
     const int lda = leading(a);
     int info = 0;
-    openblas_enter()->TYPED(potrf)(a->transposed ? "U" : "L", &n, (scalar *)a->data, &lda, &info,
-                                   1);
+    LAPACK(potrf)(a->transposed ? "U" : "L", &n, (scalar *)a->data, &lda, &info, 1);
     openblas_leave();
 
     // OpenBLAS takes a NaN for a good pivot.
     for (int64_t j = 0; j < (info > 0 ? info : n); j++)
-        if (isnan(diagonal_entry(a, j)))
+        if (isnan(real_part(diagonal_entry(a, j))))
             return j + 1;
     return info;
 }
@@ -176,22 +202,24 @@ static bool invert(const matrix *l, inversion what) {
     const int n = (int)l->rows;
     const int lda = leading(l);
     int info = 0;
-    const openblas_routines *openblas = openblas_enter();
-    if (what.inverts)
-        openblas->TYPED(trtri)(triangle, what.unit_diagonal ? "U" : "N", &n, (scalar *)l->data,
-                               &lda, &info, 1, 1);
-    if (what.squares)
-        openblas->TYPED(lauum)(triangle, &n, (scalar *)l->data, &lda, &info, 1);
-    openblas_leave();
+    if (what.inverts) {
+        LAPACK(trtri)
+        (triangle, what.unit_diagonal ? "U" : "N", &n, (scalar *)l->data, &lda, &info, 1, 1);
+        openblas_leave();
+    }
+    if (what.squares) {
+        LAPACK(lauum)(triangle, &n, (scalar *)l->data, &lda, &info, 1);
+        openblas_leave();
+    }
     return true;
 }
 
 // OpenBLAS's own LU overflows on a tiny pivot, and its QR gives no products of the reflectors.
 const kernel_table TYPED(openblas_kernels) = {
-    .name = "openblas",
     .register_rows = 24,
     .depth = 512,
     .block_rows = 528,
+    .small_order = 128,
     .rounds_by_shape = true,
     .multiply = multiply,
     .multiply_thin = multiply_thin,

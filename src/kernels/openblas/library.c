@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +15,7 @@ typedef struct {
 } thread_control;
 
 static void *handle;
-static openblas_routines routines;
+static openblas_routines routines[4];
 static thread_control threads;
 
 static struct {
@@ -31,6 +32,32 @@ static bool find(void *function, const char *name) {
     void *symbol = dlsym(handle, name);
     memcpy(function, &symbol, sizeof symbol);
     return symbol != NULL;
+}
+
+static bool find_typed(openblas_routine **routine, const char *prefix, char letter,
+                       const char *rest) {
+    char name[32];
+    snprintf(name, sizeof name, "%s%c%s", prefix, letter, rest);
+    return find(routine, name);
+}
+
+static bool find_routines(void) {
+    bool found = true;
+    for (int precision = 0; precision < 4 && found; precision++) {
+        openblas_routines *r = &routines[precision];
+        const char letter = "sdcz"[precision];
+        found = find_typed(&r->gemm, "cblas_", letter, "gemm") &&
+                find_typed(&r->gemv, "cblas_", letter, "gemv") &&
+                find_typed(&r->syrk, "cblas_", letter, "syrk") &&
+                find_typed(&r->herk, "cblas_", letter, precision < 2 ? "syrk" : "herk") &&
+                find_typed(&r->trsm, "cblas_", letter, "trsm") &&
+                find_typed(&r->trsv, "cblas_", letter, "trsv") &&
+                find_typed(&r->trmm, "cblas_", letter, "trmm") &&
+                find_typed(&r->potrf, "", letter, "potrf_") &&
+                find_typed(&r->trtri, "", letter, "trtri_") &&
+                find_typed(&r->lauum, "", letter, "lauum_");
+    }
+    return found;
 }
 
 // A serial build may have no locks. A threaded one has buffers for twice MAX_THREADS callers, and
@@ -74,11 +101,7 @@ static void load_once(void) {
              threads.per_thread ? "omp_get_max_threads" : "openblas_get_num_threads") &&
         find(&threads.set,
              threads.per_thread ? "omp_set_num_threads" : "openblas_set_num_threads") &&
-        find(&routines.d_gemm, "cblas_dgemm") && find(&routines.d_gemv, "cblas_dgemv") &&
-        find(&routines.d_syrk, "cblas_dsyrk") && find(&routines.d_trsm, "cblas_dtrsm") &&
-        find(&routines.d_trsv, "cblas_dtrsv") && find(&routines.d_potrf, "dpotrf_") &&
-        find(&routines.d_trmm, "cblas_dtrmm") && find(&routines.d_trtri, "dtrtri_") &&
-        find(&routines.d_lauum, "dlauum_") &&
+        find_routines() &&
         pthread_atfork(drain_before_fork, reopen_in_parent, reopen_in_child) == 0)
         gate.limit = callers_allowed(get_parallel(), get_config());
 }
@@ -89,7 +112,7 @@ bool openblas_load(void) {
     return gate.limit > 0;
 }
 
-const openblas_routines *openblas_enter(void) {
+const openblas_routines *openblas_enter(int precision) {
     pthread_mutex_lock(&gate.lock);
     while (gate.forking || gate.inside == gate.limit)
         pthread_cond_wait(&gate.changed, &gate.lock);
@@ -98,7 +121,7 @@ const openblas_routines *openblas_enter(void) {
         threads.set(1);
     }
     pthread_mutex_unlock(&gate.lock);
-    return &routines;
+    return &routines[precision];
 }
 
 void openblas_leave(void) {

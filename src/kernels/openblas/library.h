@@ -7,23 +7,18 @@
 #include <lapack.h>
 #include <stdbool.h>
 
+// Those of one precision, to be cast to their types. `herk` is syrk in a real precision.
+typedef void openblas_routine(void);
 typedef struct {
-    __typeof__(cblas_dgemm) *d_gemm;
-    __typeof__(cblas_dgemv) *d_gemv;
-    __typeof__(cblas_dsyrk) *d_syrk;
-    __typeof__(cblas_dtrsm) *d_trsm;
-    __typeof__(cblas_dtrsv) *d_trsv;
-    __typeof__(cblas_dtrmm) *d_trmm;
-    __typeof__(dpotrf_) *d_potrf;
-    __typeof__(dtrtri_) *d_trtri;
-    __typeof__(dlauum_) *d_lauum;
+    openblas_routine *gemm, *gemv, *syrk, *herk, *trsm, *trsv, *trmm, *potrf, *trtri, *lauum;
 } openblas_routines;
 
 // Whether OpenBLAS is there.
 bool openblas_load(void);
 
 // Brackets a call: between the two, OpenBLAS runs on this thread alone and has room for it.
-const openblas_routines *openblas_enter(void);
+// `precision` is the place of its letter in "sdcz".
+const openblas_routines *openblas_enter(int precision);
 void openblas_leave(void);
 
 #endif

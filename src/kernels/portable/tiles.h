@@ -5,8 +5,6 @@
 
 #include "kernels/int8/words.h"
 
-#define EMULATION_NAME "int8"
-
 INLINE bool tiles_prepare(void) {
     return true;
 }

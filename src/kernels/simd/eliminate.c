@@ -2,12 +2,10 @@
 // finds its pivot.
 #include "kernels/simd/narrow.h"
 
-// The bits of sizes are ordered as the sizes are, with NaN on top.
-typedef int64_t lane_integers __attribute__((vector_size(sizeof(vec))));
-
 typedef struct {
-    vec u[NARROW], reciprocal;
-    lane_integers largest, rows, lanes;
+    weights u[NARROW], reciprocal;
+    vec_bits largest; // the bits of sizes are ordered as the sizes are, with NaN on top
+    vec_bits rows, lanes;
     scalar *a;
     int64_t ld;
     int j; // always a constant
@@ -16,7 +14,7 @@ typedef struct {
 INLINE vec scale_last_column(const column_pass *p, row_vector at) {
     scalar *last = p->a + at.row + (p->j - 1) * p->ld;
     const vec unscaled = vec_load(last);
-    const vec l = in_lanes(at, unscaled * p->reciprocal, unscaled);
+    const vec l = in_lanes(at, weighted(unscaled, p->reciprocal), unscaled);
     vec_store(last, l);
     return l;
 }
@@ -32,15 +30,16 @@ INLINE void eliminate_step(void *pass, row_vector at) {
     vec x = before;
     UNROLL
     for (int l = 0; l < p->j - 1; l++)
-        x = vec_fnmadd(vec_load(p->a + at.row + l * p->ld), p->u[l], x);
+        x = subtract_weighted(x, vec_load(p->a + at.row + l * p->ld), p->u[l]);
     if (p->j > 0) {
-        x = vec_fnmadd(scale_last_column(p, at), p->u[p->j - 1], x);
+        x = subtract_weighted(x, scale_last_column(p, at), p->u[p->j - 1]);
         vec_store(column, in_lanes(at, x, before));
     }
-    const lane_integers size = (lane_integers)in_lanes(at, x, vec_splat(0)) & INT64_MAX;
-    const lane_integers is_larger = size > p->largest;
+    x = vec_abs(in_lanes(at, x, vec_splat(0)));
+    const vec_bits size = (vec_bits)(IS_COMPLEX ? x + vec_swap_parts(x) : x);
+    const vec_bits is_larger = size > p->largest;
     p->largest ^= (p->largest ^ size) & is_larger;
-    p->rows ^= (p->rows ^ (p->lanes + at.row)) & is_larger;
+    p->rows ^= (p->rows ^ (p->lanes + (real_bits)at.row)) & is_larger;
 }
 
 // The first row with the largest entry. A branch here could not be predicted.
@@ -48,11 +47,11 @@ INLINE int64_t pivot_row(const column_pass *p) {
     int64_t largest = 0;
     int64_t row = INT64_MAX;
     UNROLL
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < REAL_LANES; lane += PARTS)
         largest = max64(largest, p->largest[lane]);
-    const lane_integers rows = p->rows | ((p->largest != largest) & INT64_MAX);
+    const vec_bits rows = p->rows | ((p->largest != (real_bits)largest) & REAL_BITS_MAX);
     UNROLL
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < REAL_LANES; lane += PARTS)
         row = min64(row, rows[lane]);
     return row;
 }
@@ -65,29 +64,29 @@ INLINE void solve_for_u(column_pass *p) {
         u[i] = p->a[i + p->j * p->ld];
         UNROLL
         for (int l = 0; l < i; l++)
-            u[i] = fma(-p->a[i + l * p->ld], u[l], u[i]);
+            u[i] = multiply_add(-p->a[i + l * p->ld], u[l], u[i]);
         p->a[i + p->j * p->ld] = u[i];
-        p->u[i] = vec_splat(u[i]);
+        p->u[i] = weight(u[i]);
     }
 }
 
 void KERNEL(eliminate)(const matrix *a, pivot_list pivots) {
     const int64_t m = a->rows;
     const int64_t n = a->cols;
-    if (m < LANES) {
+    if (m < LANES || m > REAL_BITS_MAX - LANES) {
         TYPED(unblocked_eliminate)(a, pivots);
         return;
     }
     column_pass p = {.a = (scalar *)a->data, .ld = a->ld};
     UNROLL
-    for (int lane = 0; lane < LANES; lane++)
-        p.lanes[lane] = lane;
+    for (int lane = 0; lane < REAL_LANES; lane++)
+        p.lanes[lane] = lane / PARTS;
     UNROLL
     for (int j = 0; j < NARROW; j++) {
         if (j >= n)
             break;
         p.j = j;
-        p.largest = (lane_integers){0};
+        p.largest = (vec_bits){0};
         p.rows = p.largest + j;
         solve_for_u(&p);
         pass_down(j, m, eliminate_step, &p);
@@ -100,7 +99,7 @@ void KERNEL(eliminate)(const matrix *a, pivot_list pivots) {
             if (l < n)
                 swap_entries(p.a + j + l * p.ld, p.a + row + l * p.ld);
         const bool is_usual = pivot != 0 && has_safe_reciprocal(pivot);
-        p.reciprocal = vec_splat(__builtin_expect(is_usual, true) ? 1 / pivot : 1);
+        p.reciprocal = weight(__builtin_expect(is_usual, true) ? reciprocal_of(pivot) : 1);
         if (!is_usual)
             TYPED(divide_by_pivot)(a, j);
     }

@@ -7,8 +7,9 @@ static void update_cut_tile(const micro_product *p, scalar *c, const register_ti
     const int64_t last = (p->rows - 1) / LANES;
     for (int64_t v = 0; v <= last; v++) {
         const bool on_diagonal = v == (p->part == PART_LOWER ? 0 : last);
-        const square s = {.rows = min64(LANES, p->rows - v * LANES),
-                          .part = on_diagonal ? p->part : PART_ALL};
+        const patch s = {.rows = min64(LANES, p->rows - v * LANES),
+                         .diagonal = p->diagonal,
+                         .part = on_diagonal ? p->part : PART_ALL};
         for (int j = 0; j < p->cols; j++) {
             scalar *column = c + v * LANES + j * p->ldc;
             if (s.rows == LANES && s.part == PART_ALL)
@@ -44,8 +45,11 @@ INLINE void update_columns(const micro_product *p, scalar *c, const register_til
 }
 
 // C = alpha sum + beta C. The constant betas let the compiler drop the work they do not need.
-INLINE void update_tile(const micro_product *p, scalar *c, const register_tile *sum,
+INLINE void update_tile(const micro_product *p, scalar *c, const running_sums *sums,
                         tile_shape shape) {
+    register_tile tile;
+    const register_tile *sum = &tile;
+    finish_sums(&tile, sums, shape, p->a, p->b);
     if (p->part != PART_ALL || (!shape.ragged && p->rows % LANES != 0)) {
         register_tile spilled;
         UNROLL
@@ -80,16 +84,16 @@ INLINE void prefetch_column(const scalar *c, int vectors) {
 // Both factors are packed, so their strides are constants and their edges are padded. The tile of
 // C comes in a column at a time, and what the next tiles need a few lines at a time.
 INLINE void multiply_deep(micro_product *p, int vectors) {
-    const tile_shape shape = {vectors, LANES, false};
-    const lane_offsets b_rows = offsets_for(LANES, 1);
+    const tile_shape shape = {vectors, TILE_COLS, false};
+    const lane_offsets b_rows = offsets_for(TILE_COLS, 1);
     prefetch_stream ahead_a = p->ahead_a;
     prefetch_stream ahead_b = p->ahead_b;
     for (int64_t i = 0; i < p->tiles * p->rows; i += p->rows) {
         const panels a = panels_from(known_packed(p->a), i, 0);
-        register_tile sum;
+        running_sums sum;
         clear(&sum);
         for (int64_t l = 0, j = 0; l < p->depth; l += PREFETCH_STEPS, j++) {
-            if (j < LANES)
+            if (j < TILE_COLS)
                 prefetch_column(p->c + i + j * p->ldc, vectors);
             prefetch_next(&ahead_a);
             prefetch_next(&ahead_b);
@@ -106,7 +110,7 @@ INLINE void multiply_deep(micro_product *p, int vectors) {
 INLINE void multiply_strided(const micro_product *p, tile_shape shape) {
     const lane_offsets b_rows = offsets_for(p->cols, p->b.lane);
     for (int64_t i = 0; i < p->tiles * p->rows; i += p->rows) {
-        register_tile sum;
+        running_sums sum;
         clear(&sum);
         if (p->tiles > 2 && p->depth >= PREFETCH_STEPS) {
             UNROLL
@@ -138,22 +142,22 @@ INLINE void multiply_strided_of(const micro_product *p, int cols, bool ragged) {
 }
 
 static NOINLINE void micro_strided(const micro_product *p) {
-    multiply_strided_of(p, LANES, false);
+    multiply_strided_of(p, TILE_COLS, false);
 }
 
 static NOINLINE void micro_edge(const micro_product *p) {
-    if (p->cols > LANES / 2)
-        multiply_strided_of(p, LANES, true);
+    if (p->cols > TILE_COLS / 2)
+        multiply_strided_of(p, TILE_COLS, true);
     else if (p->rows % LANES != 0)
-        multiply_strided_of(p, LANES / 2, true);
+        multiply_strided_of(p, TILE_COLS / 2, true);
     else
-        multiply_strided_of(p, LANES / 2, false);
+        multiply_strided_of(p, TILE_COLS / 2, false);
 }
 
 void KERNEL(micro_multiply)(micro_product *p) {
     if (p->deep)
         micro_deep(p);
-    else if (p->cols > LANES / 2 && p->rows % LANES == 0)
+    else if (p->cols > TILE_COLS / 2 && p->rows % LANES == 0)
         micro_strided(p);
     else
         micro_edge(p);

@@ -5,7 +5,7 @@
 #include "kernels/simd/simd.h"
 
 // A deep product stops every so many steps to prefetch so many lines of each stream into L2.
-enum { PREFETCH_STEPS = 16, PREFETCH_LINES = LANES / 2 };
+enum { PREFETCH_STEPS = 16, PREFETCH_LINES = VECTOR_BYTES / 16 };
 
 typedef struct {
     const char *next;
@@ -19,6 +19,7 @@ typedef struct {
     int64_t ldc, tiles, rows, cols, depth;
     scalar alpha, beta;
     matrix_part part; // the diagonal crosses the first vector (lower) or the last (upper)
+    int64_t diagonal; // in this lane of the first column
     bool deep;        // both factors are packed, and there is time to prefetch
     prefetch_stream ahead_a, ahead_b;
 } micro_product;

@@ -20,8 +20,9 @@ static prefetch_stream spread(const char *from, int64_t scalars, int64_t tiles, 
 static void plan_prefetch(micro_product *tile, const a_block *a, int64_t cols) {
     const int64_t tiles = ceil_div(a->rows.count, REGISTER_ROWS);
     const int64_t a_scalars = ceil_div(a->rows.count, LANES) * a->data.panel;
-    tile->ahead_a = a->next ? spread(a->next, a_scalars, tiles * ceil_div(cols, LANES), tile->depth)
-                            : (prefetch_stream){(const char *)a->data.data, 0};
+    tile->ahead_a = a->next
+                        ? spread(a->next, a_scalars, tiles * ceil_div(cols, TILE_COLS), tile->depth)
+                        : (prefetch_stream){(const char *)a->data.data, 0};
     tile->ahead_b = spread(NULL, tile->depth * LANES, tiles, tile->depth);
 }
 
@@ -39,20 +40,23 @@ static void multiply_block(const product *p, const a_block *a) {
     micro_product tile;
     tile.ldc = p->c.ld;
     tile.depth = p->a.view.cols;
-    tile.alpha = p->alpha;
-    tile.beta = p->beta;
-    tile.deep = a->packed && p->b.packed.slab && tile.depth >= (int64_t)LANES * PREFETCH_STEPS;
+    tile.alpha = (scalar)p->alpha;
+    tile.beta = (scalar)p->beta;
+    tile.deep =
+        a->packed && p->b.packed.slab && tile.depth >= (int64_t)VECTOR_BYTES / 8 * PREFETCH_STEPS;
     if (tile.deep)
         plan_prefetch(&tile, a, p->c.cols);
 
-    for (int64_t j = 0; j < p->c.cols; j += LANES) {
-        tile.cols = min64(LANES, p->c.cols - j);
+    for (int64_t j = 0; j < p->c.cols; j += TILE_COLS) {
+        tile.cols = min64(TILE_COLS, p->c.cols - j);
+        tile.diagonal = lane_of_row(j);
         tile.b = panels_from(b, j, 0);
-        const bool is_last = j + LANES >= p->c.cols && p->next_b;
+        const bool is_last = j - tile.diagonal + LANES >= p->c.cols && p->next_b;
         tile.ahead_b.next = is_last ? p->next_b : (const char *)(tile.b.data + b.panel);
         const range part = rows_in_part(p->part, p->c.rows, (range){j, tile.cols});
         const int64_t end = min64(a->rows.first + a->rows.count, part.first + part.count);
-        for (int64_t i = max64(a->rows.first, part.first); i < end; i += tile.tiles * tile.rows) {
+        for (int64_t i = max64(a->rows.first, part.first - lane_of_row(part.first)); i < end;
+             i += tile.tiles * tile.rows) {
             tile.rows = next_rows(i, end).count;
             tile.part = i <= j && j < i + tile.rows ? p->part : PART_ALL;
             tile.tiles = tile.part == PART_ALL ? max64(whole_tiles(i, end, p->part), 1) : 1;
@@ -64,7 +68,7 @@ static void multiply_block(const product *p, const a_block *a) {
 }
 
 static void multiply_packed(const product *p) {
-    const panels a = packed_panels(p->a.packed);
+    const panels a = panels_of(&p->a);
     const int64_t tallest = 2 * cached_rows(p->c.kernels, p->a.view.cols);
     const int64_t height =
         round_up(ceil_div(p->c.rows, ceil_div(p->c.rows, tallest)), REGISTER_ROWS);
@@ -80,7 +84,8 @@ static void multiply_packed(const product *p) {
 static bool reads_in_place(const product *p) {
     enum { FEW_COLS = 32 };
     const matrix *a = &p->a.view;
-    return !a->transposed && (a->rows * a->cols <= L1_SCALARS || p->c.cols <= FEW_COLS);
+    return !a->transposed &&
+           (a->rows * a->cols <= L1_BYTES / (int64_t)sizeof(scalar) || p->c.cols <= FEW_COLS);
 }
 
 // An unpacked A is taken in blocks that the stack can hold.

@@ -5,7 +5,7 @@
 #define KERNELS_SIMD_NARROW_H
 
 #include "kernels/simd/simd.h"
-#include "kernels/unblocked.h"
+#include "kernels/typed/unblocked.h"
 
 typedef struct {
     int64_t row; // of its first lane

@@ -5,107 +5,122 @@ size_t KERNEL(slab_bytes)(int64_t rows, int64_t depth) {
     return (size_t)(ceil_div(rows, LANES) * panel_stride(depth)) * sizeof(scalar);
 }
 
-INLINE void pack_square(const matrix *a, panels to, range rows, range cols, bool streams) {
+// What is done to the entries on their way; always a constant.
+typedef enum { AS_STORED, STREAMED, CONJUGATED } packing_mode;
+
+INLINE void pack_patch(const matrix *a, panels to, range rows, range cols, packing_mode mode) {
     scalar *panel = panels_from(to, rows.first, cols.first).data;
-    vec x[LANES];
-    load_square(x, square_at(a, rows, cols, PART_ALL));
+    vec x[TILE_COLS];
+    load_patch(x, patch_at(a, rows, cols, PART_ALL));
     UNROLL
-    for (int64_t j = 0; j < LANES; j++)
-        if (streams)
+    for (int64_t j = 0; j < TILE_COLS; j++) {
+        if (j < cols.count && mode == STREAMED)
             vec_stream(panel + j * LANES, x[j]);
-    if (!streams)
-        store_packed(panel, x, cols.count);
+        else if (j < cols.count)
+            vec_store(panel + j * LANES, vec_conjugate_if(x[j], mode == CONJUGATED));
+    }
 }
 
 // Both loop nests read along memory, and prefetch the lines that their next pass will read: runs
 // of a few hundred entries end before the hardware prefetcher has caught up.
-INLINE void pack_block(const operand *block, bool streams) {
+INLINE void pack_block(const operand *block, packing_mode mode) {
     const matrix a = block->view;
     const panels to = packed_panels(block->packed);
     const scalar *from = (const scalar *)a.data;
     int64_t full_rows = a.rows / LANES * LANES;
-    int64_t full_cols = a.cols / LANES * LANES;
+    int64_t full_cols = a.cols / TILE_COLS * TILE_COLS;
 
     if (a.transposed) {
         for (int64_t i = 0; i < full_rows; i += LANES)
-            for (int64_t l = 0; l < full_cols; l += LANES) {
+            for (int64_t l = 0; l < full_cols; l += TILE_COLS) {
                 UNROLL
-                for (int r = 0; r < LANES; r++)
-                    __builtin_prefetch(from + (i + LANES + r) * a.ld + l);
-                pack_square(&a, to, (range){i, LANES}, (range){l, LANES}, streams);
+                for (int r = 0; r < TILE_COLS; r++)
+                    __builtin_prefetch(from + (i + LANES + lane_of_row(l) + r) * a.ld + l);
+                pack_patch(&a, to, (range){i, LANES}, (range){l, TILE_COLS}, mode);
             }
     } else {
-        for (int64_t l = 0; l < full_cols; l += LANES)
+        for (int64_t l = 0; l < full_cols; l += TILE_COLS)
             for (int64_t i = 0; i < full_rows; i += LANES) {
                 UNROLL
-                for (int c = 0; c < LANES; c++)
-                    __builtin_prefetch(from + (l + 2 * (int64_t)LANES + c) * a.ld + i);
-                pack_square(&a, to, (range){i, LANES}, (range){l, LANES}, streams);
+                for (int c = 0; c < TILE_COLS; c++)
+                    __builtin_prefetch(from + (l + VECTOR_BYTES / 4 + c) * a.ld + i);
+                pack_patch(&a, to, (range){i, LANES}, (range){l, TILE_COLS}, mode);
             }
     }
     for (int64_t i = 0; i < full_rows && full_cols < a.cols; i += LANES)
-        pack_square(&a, to, (range){i, LANES}, (range){full_cols, a.cols - full_cols}, false);
-    for (int64_t l = 0; l < a.cols && full_rows < a.rows; l += LANES)
-        pack_square(&a, to, (range){full_rows, a.rows - full_rows},
-                    (range){l, min64(LANES, a.cols - l)}, false);
+        pack_patch(&a, to, (range){i, LANES}, (range){full_cols, a.cols - full_cols}, mode);
+    for (int64_t l = 0; l < a.cols && full_rows < a.rows; l += TILE_COLS)
+        pack_patch(&a, to, (range){full_rows, a.rows - full_rows},
+                   (range){l, min64(TILE_COLS, a.cols - l)}, mode);
 }
 
 void KERNEL(pack)(const operand *block) {
     if (block->packed.is_large) {
-        pack_block(block, true);
+        pack_block(block, STREAMED);
         end_streaming();
     } else {
-        pack_block(block, false);
+        pack_block(block, AS_STORED);
     }
 }
 
-// The columns `cols` of one panel, whose first column is `panel`.
-INLINE void pack_run(const matrix *a, range rows, range cols, scalar *panel) {
-    for (int64_t l = 0; l < cols.count; l += LANES) {
-        const range square_cols = {cols.first + l, min64(LANES, cols.count - l)};
-        vec x[LANES];
-        load_square(x, square_at(a, rows, square_cols, PART_ALL));
-        store_packed(panel + l * LANES, x, square_cols.count);
+// ---- A symmetric or Hermitian matrix, from its lower triangle ----
+
+// The block (rows, cols) of the matrix has this slab.
+typedef struct {
+    matrix lower;
+    range rows, cols;
+    packing to;
+    bool hermitian;
+} symmetric_block;
+
+// Some of the block that lies on one side of the diagonal.
+static void pack_beside(const symmetric_block *b, range rows, range cols, bool above) {
+    operand part = {submatrix(above ? transpose(b->lower) : b->lower, rows, cols), b->to};
+    if (cols.count == 0)
+        return;
+    part.packed.slab += KERNEL(slab_bytes)(rows.first - b->rows.first, b->to.depth);
+    part.packed.first_col += cols.first - b->cols.first;
+    if (IS_COMPLEX && above && b->hermitian)
+        pack_block(&part, CONJUGATED);
+    else
+        KERNEL(pack)(&part);
+}
+
+// The diagonal square of one panel, as far as it is in the block.
+static void pack_crossed(const symmetric_block *b, range rows) {
+    const matrix upper = transpose(b->lower);
+    const panels to = panels_from(packed_panels(b->to), rows.first - b->rows.first, 0);
+    for (int64_t j = rows.first; j < end_of(rows); j += TILE_COLS) {
+        const range cols = common(rows, (range){j, TILE_COLS});
+        vec below[TILE_COLS];
+        vec above[TILE_COLS];
+        load_patch(below, patch_at(&b->lower, rows, cols, PART_LOWER));
+        load_patch(above, patch_at(&upper, rows, cols, PART_UPPER));
+        UNROLL
+        for (int64_t l = 0; l < TILE_COLS; l++) {
+            const int64_t lane = j + l - rows.first;
+            if (j + l < b->cols.first || j + l >= min64(end_of(cols), end_of(b->cols)))
+                continue;
+            scalar *column = to.data + (j + l - b->cols.first) * LANES;
+            vec_store(column, vec_select(lanes_between(lane, LANES), below[l],
+                                         vec_conjugate_if(above[l], b->hermitian)));
+            if (IS_COMPLEX && b->hermitian)
+                column[lane] = real_part(column[lane]);
+        }
     }
-}
-
-// The same where the diagonal crosses.
-INLINE void pack_crossed(const matrix *lower, range rows, range cols, scalar *panel) {
-    vec below[LANES];
-    vec above[LANES];
-    load_square(below, square_at(lower, rows, rows, PART_LOWER));
-    UNROLL
-    for (int l = 0; l < LANES; l++)
-        above[l] = below[l];
-    vec_transpose(above);
-    UNROLL
-    for (int l = 0; l < LANES; l++)
-        if (rows.first + l >= cols.first && rows.first + l < end_of(cols))
-            vec_store(panel + (rows.first + l - cols.first) * LANES,
-                      vec_select(lanes_between(l, LANES), below[l], above[l]));
-}
-
-static void pack_beside(const matrix *a, range rows, range cols, int64_t first_col, packing to) {
-    to.first_col += cols.first - first_col;
-    if (cols.count > 0)
-        KERNEL(pack)(&(operand){submatrix(*a, rows, cols), to});
 }
 
 // The columns that the diagonal crosses go a panel at a time.
-void KERNEL(pack_symmetric)(const matrix *lower, range rows, range cols, packing to) {
-    const matrix upper = transpose(*lower);
+void KERNEL(pack_symmetric)(const matrix *lower, range rows, range cols, packing to,
+                            bool hermitian) {
+    const symmetric_block block = {*lower, rows, cols, to, hermitian};
     const range crossed = common(cols, rows);
-    pack_beside(lower, rows, common(cols, whole(rows.first)), cols.first, to);
-    pack_beside(&upper, rows, common(cols, between(end_of(rows), lower->cols)), cols.first, to);
+    pack_beside(&block, rows, common(cols, whole(rows.first)), false);
+    pack_beside(&block, rows, common(cols, between(end_of(rows), lower->cols)), true);
     for (int64_t i = rows.first; i < end_of(rows) && crossed.count > 0; i += LANES) {
         const range own = common(rows, (range){i, LANES});
-        const range left = common(crossed, whole(i));
-        const range middle = common(crossed, own);
-        const range right = common(crossed, between(end_of(own), lower->cols));
-        scalar *panel =
-            panels_from(packed_panels(to), i - rows.first, crossed.first - cols.first).data;
-        pack_run(lower, own, left, panel);
-        pack_crossed(lower, own, middle, panel + left.count * LANES);
-        pack_run(&upper, own, right, panel + (left.count + middle.count) * LANES);
+        pack_beside(&block, own, common(crossed, whole(i)), false);
+        pack_crossed(&block, own);
+        pack_beside(&block, own, common(crossed, between(end_of(own), lower->cols)), true);
     }
 }

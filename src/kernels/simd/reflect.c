@@ -3,23 +3,26 @@
 #include "kernels/simd/narrow.h"
 
 typedef struct {
-    vec weight, sums[NARROW];
+    weights weight;
+    vec sums[NARROW];
     scalar *v, *columns[NARROW];
 } reflector_pass;
 
 INLINE void dot_step(void *pass, row_vector at) {
     reflector_pass *p = pass;
     const vec x = vec_load(p->v + at.row);
-    const vec v = in_lanes(at, x * p->weight, vec_splat(0));
+    const vec v = in_lanes(at, weighted(x, p->weight), vec_splat(0));
+    const weights conjugates = weights_of(vec_conjugate_if(v, true));
     UNROLL
     for (int l = 0; l < NARROW; l++)
-        p->sums[l] = vec_fmadd(v, vec_load(p->columns[l] + at.row), p->sums[l]);
+        p->sums[l] = add_weighted(p->sums[l], vec_load(p->columns[l] + at.row), conjugates);
     vec_store(p->v + at.row, in_lanes(at, v, x));
 }
 
 // Two sums take turns, so that neither waits for its last FMA.
 typedef struct {
-    vec weight, squares, other_squares;
+    weights weight;
+    vec squares, other_squares;
     scalar *v, *column;
 } column_pass;
 
@@ -39,24 +42,25 @@ INLINE void subtract_step(void *pass, row_vector at) {
     column_pass *p = pass;
     const vec before = vec_load(p->column + at.row);
     vec_store(p->column + at.row,
-              in_lanes(at, vec_fnmadd(vec_load(p->v + at.row), p->weight, before), before));
+              in_lanes(at, subtract_weighted(before, vec_load(p->v + at.row), p->weight), before));
 }
 
-INLINE scalar squares_below(const matrix *a, int64_t j) {
+INLINE real squares_below(const matrix *a, int64_t j) {
     column_pass p = {.column = entry_at(a, 0, j)};
     pass_down(j + 1, a->rows, square_step, &p);
-    return vec_sum(p.squares + p.other_squares);
+    const scalar of_parts = vec_sum(p.squares + p.other_squares);
+    return IS_COMPLEX ? real_part(of_parts) + imaginary_part(of_parts) : real_part(of_parts);
 }
 
 // Returns tau, and what the entries below the diagonal must still be multiplied by.
-INLINE scalar start_reflector(const matrix *a, int64_t j, scalar squares, vec *weight) {
+INLINE scalar start_reflector(const matrix *a, int64_t j, real squares, weights *scale) {
     scalar *alpha = entry_at(a, j, j);
-    *weight = vec_splat(1);
-    if (!(squares > 0x1p-900 && squares < 0x1p900 && fabs(*alpha) < 0x1p450))
+    *scale = weight(1);
+    if (!(squares > 1 / SAFE_SQUARES && squares + squared_modulus(*alpha) < SAFE_SQUARES))
         return TYPED(make_reflector)(a, j);
     const householder h = householder_for(*alpha, squares);
     *alpha = h.beta;
-    *weight = vec_splat(1 / h.divisor);
+    *scale = weight(reciprocal_of(h.divisor));
     return h.tau;
 }
 
@@ -65,7 +69,8 @@ void KERNEL(reflect)(const matrix *panel, const matrix *t) {
         TYPED(unblocked_reflect)(panel, t);
         return;
     }
-    const matrix a = {panel->data, panel->rows, panel->cols, panel->ld, panel->kernels, false};
+    matrix a = *panel;
+    a.transposed = false; // for the compiler to see
     for (int64_t j = 0; j < a.cols; j++) {
         reflector_pass p = {.v = entry_at(&a, 0, j)};
         scalar sums[NARROW];
@@ -80,6 +85,6 @@ void KERNEL(reflect)(const matrix *panel, const matrix *t) {
         take_sums(&a, t, j, tau, sums);
         for (int64_t l = j + 1; l < a.cols; l++)
             pass_down(j + 1, a.rows, subtract_step,
-                      &(column_pass){vec_splat(sums[l]), .v = p.v, .column = entry_at(&a, 0, l)});
+                      &(column_pass){weight(sums[l]), .v = p.v, .column = entry_at(&a, 0, l)});
     }
 }

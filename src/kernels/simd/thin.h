@@ -23,28 +23,31 @@ INLINE void clear_vectors(vectors v, int width) {
         vec_store(v.data + q, vec_splat(0));
 }
 
-INLINE vec load_some(const scalar *from, int64_t lanes) {
-    return lanes == LANES ? vec_load(from) : vec_load_lanes(from, lanes_between(0, lanes));
+INLINE vec load_some(const scalar *from, int64_t lanes, bool conjugated) {
+    return vec_conjugate_if(lanes == LANES ? vec_load(from)
+                                           : vec_load_lanes(from, lanes_between(0, lanes)),
+                            conjugated);
 }
 
 // ---- A runs down its columns: add them up, a few at a time. ----
 
 typedef struct {
-    vec b[THIN_WIDTH][STREAMS];
+    weights b[THIN_WIDTH][STREAMS];
+    bool conjugated; // A is
 } column_weights;
 
-INLINE void add_weighted(vectors sum, const scalar *a, int64_t lda, const column_weights *weights,
-                         int columns, int width, int64_t rows) {
+INLINE void add_rows(vectors sum, const scalar *a, int64_t lda, const column_weights *by,
+                     int columns, int width, int64_t rows) {
     vec s[THIN_WIDTH];
     UNROLL
     for (int j = 0; j < width; j++)
         s[j] = vec_load(sum.data + j * sum.ld);
     UNROLL
     for (int l = 0; l < columns; l++) {
-        vec x = load_some(a + l * lda, rows);
+        vec x = load_some(a + l * lda, rows, by->conjugated);
         UNROLL
         for (int j = 0; j < width; j++)
-            s[j] = vec_fmadd(x, weights->b[j][l], s[j]);
+            s[j] = add_weighted(s[j], x, by->b[j][l]);
     }
     UNROLL
     for (int j = 0; j < width; j++)
@@ -56,18 +59,19 @@ INLINE void add_column_group(vectors sum, const matrix *a, panels b, int64_t fir
     const int64_t lda = a->ld;
     const int64_t rows = a->rows;
     const scalar *from = (const scalar *)a->data + first * lda;
-    column_weights weights;
+    column_weights by;
+    by.conjugated = a->conjugated;
     UNROLL
     for (int j = 0; j < width; j++) {
         UNROLL
         for (int l = 0; l < columns; l++)
-            weights.b[j][l] = vec_splat(b.data[j * b.lane + (first + l) * b.step]);
+            by.b[j][l] = weight(entry_of(b, j, first + l));
     }
     int64_t i = 0;
     for (; i + LANES <= rows; i += LANES)
-        add_weighted(vectors_from(sum, i), from + i, lda, &weights, columns, width, LANES);
+        add_rows(vectors_from(sum, i), from + i, lda, &by, columns, width, LANES);
     if (i < rows)
-        add_weighted(vectors_from(sum, i), from + i, lda, &weights, columns, width, rows - i);
+        add_rows(vectors_from(sum, i), from + i, lda, &by, columns, width, rows - i);
 }
 
 // sum += A B^T. The sums have room for whole vectors.
@@ -85,25 +89,27 @@ INLINE void add_columns(vectors sum, matrix a, panels b, int width) {
 typedef struct {
     const scalar *a[STREAMS];
     vec sum[THIN_WIDTH][STREAMS];
+    bool conjugates_b;
 } dot_products;
 
 INLINE void add_dots(dot_products *dots, int rows, int width, vectors b, int64_t l, int64_t lanes) {
-    vec y[THIN_WIDTH];
+    weights y[THIN_WIDTH];
     UNROLL
     for (int j = 0; j < width; j++)
-        y[j] = load_some(b.data + j * b.ld + l, lanes);
+        y[j] = weights_of(load_some(b.data + j * b.ld + l, lanes, dots->conjugates_b));
     UNROLL
     for (int r = 0; r < rows; r++) {
-        vec x = load_some(dots->a[r] + l, lanes);
+        vec x = load_some(dots->a[r] + l, lanes, false);
         UNROLL
         for (int j = 0; j < width; j++)
-            dots->sum[j][r] = vec_fmadd(x, y[j], dots->sum[j][r]);
+            dots->sum[j][r] = add_weighted(dots->sum[j][r], x, y[j]);
     }
 }
 
-// sum = A B^T. The sums have room for a multiple of STREAMS rows.
-INLINE void dot_rows(vectors sum, matrix a, vectors b, int width) {
+// sum = A B^T, where conj(A) B^T is conj(A B^H). The sums have room for a multiple of STREAMS rows.
+INLINE void dot_rows(vectors sum, matrix a, vectors b, bool b_conjugated, int width) {
     dot_products dots;
+    dots.conjugates_b = b_conjugated != a.conjugated;
     const int rows = width == 1 ? STREAMS : width == 2 ? STREAMS / 2 : STREAMS / 4;
     for (int64_t i = 0; i < a.rows; i += rows) {
         UNROLL
@@ -122,7 +128,7 @@ INLINE void dot_rows(vectors sum, matrix a, vectors b, int width) {
         for (int r = 0; r < rows; r++) {
             UNROLL
             for (int j = 0; j < width; j++)
-                sum.data[i + r + j * sum.ld] = vec_sum(dots.sum[j][r]);
+                sum.data[i + r + j * sum.ld] = conjugate_if(vec_sum(dots.sum[j][r]), a.conjugated);
         }
     }
 }

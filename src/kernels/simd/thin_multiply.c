@@ -2,12 +2,13 @@
 #include "kernels/simd/thin.h"
 
 // The sums of one pass over A, and a copy of B, stay in L1.
-enum { SUM_SCALARS = 4096, DOT_ROWS = 256, DOT_DEPTH = 1024 };
+enum { SUM_SCALARS = 32768 / sizeof(scalar), DOT_ROWS = 256, DOT_DEPTH = 8192 / sizeof(scalar) };
 
 // C(rows, :) = alpha sum + beta C(rows, :)
-static void update_rows(const product *p, range rows, vectors sum, int width, scalar beta) {
+static void update_rows(const product *p, range rows, vectors sum, int width, bool is_first) {
+    const scalar beta = is_first ? (scalar)p->beta : 1;
     const int64_t stride = row_stride(&p->c);
-    const scalar alpha = p->alpha;
+    const scalar alpha = (scalar)p->alpha;
     for (int64_t j = 0; j < width; j++) {
         const range part = rows_in_part(p->part, p->c.rows, (range){j, 1});
         const int64_t end = min64(rows.count, part.first + part.count - rows.first);
@@ -18,7 +19,9 @@ static void update_rows(const product *p, range rows, vectors sum, int width, sc
             update_vector(c + i, vec_load(s + i), alpha, beta);
         for (; i < end; i++)
             // NOLINTNEXTLINE(clang-analyzer-core.*): it does not see vector stores fill the sums
-            c[i * stride] = beta == 0 ? alpha * s[i] : fma(alpha, s[i], beta * c[i * stride]);
+            c[i * stride] = lane_of(
+                updated(vec_repeat(beta == 0 ? 0 : c[i * stride]), vec_repeat(s[i]), alpha, beta),
+                0);
     }
 }
 
@@ -31,7 +34,7 @@ INLINE void multiply_by_columns(const product *p, int width) {
         clear_vectors(sum, width);
         add_columns(sum, submatrix(p->a.view, rows, whole(p->a.view.cols)), panels_of(&p->b),
                     width);
-        update_rows(p, rows, sum, width, p->beta);
+        update_rows(p, rows, sum, width, true);
     }
 }
 
@@ -54,8 +57,8 @@ INLINE void multiply_by_dots(const product *p, int width) {
         const vectors b = rows_of(submatrix(p->b.view, whole(width), cols), stack + width * sum.ld);
         for (int64_t i = 0; i < p->c.rows; i += DOT_ROWS) {
             const range rows = {i, min64(DOT_ROWS, p->c.rows - i)};
-            dot_rows(sum, submatrix(p->a.view, rows, cols), b, width);
-            update_rows(p, rows, sum, width, l == 0 ? p->beta : 1);
+            dot_rows(sum, submatrix(p->a.view, rows, cols), b, p->b.view.conjugated, width);
+            update_rows(p, rows, sum, width, l == 0);
         }
     }
 }

@@ -2,15 +2,15 @@
 // It is left- or right-looking, whichever reads T along memory.
 #include "kernels/simd/thin.h"
 
-enum { MAX_ORDER = 768, SPARE = 2 * STREAMS };
+enum { SPARE = STREAMS + LANES, MAX_ORDER = STACK_SCALARS / (2 * THIN_WIDTH) - 2 * SPARE };
 
 // Solves for the unknowns in `block`, given what the others add up to.
 INLINE void substitute(const triangular_system *s, vectors x, vectors sum, range block,
                        bool forward, int width) {
-    const panels t = panels_of(&s->t);
+    panels t = panels_of(&s->t);
     const panels b = panels_of(&s->x);
-    const scalar *corner = t.data + block.first * (t.lane + t.step);
-    const scalar alpha = s->alpha;
+    t.data += block.first * (t.lane + t.step);
+    const scalar alpha = (scalar)s->alpha;
     const bool unit = s->unit_diagonal;
     for (int r = 0; r < width; r++) {
         scalar *row = b.data + r * b.lane + block.first * b.step;
@@ -20,15 +20,17 @@ INLINE void substitute(const triangular_system *s, vectors x, vectors sum, range
             if (step >= block.count)
                 break;
             const int64_t j = forward ? step : block.count - 1 - step;
-            const scalar pivot = unit ? 1 : corner[j * (t.lane + t.step)];
-            scalar rest = fma(alpha, row[j * b.step], -sum.data[r * sum.ld + block.first + j]);
+            const scalar pivot = unit ? 1 : entry_of(t, j, j);
+            scalar rest =
+                multiply_add(alpha, row[j * b.step], -sum.data[r * sum.ld + block.first + j]);
             UNROLL
             for (int earlier = 0; earlier < step; earlier++) {
                 const int64_t l = forward ? earlier : block.count - 1 - earlier;
-                rest = fma(-corner[j * t.lane + l * t.step], known[earlier], rest);
+                rest = multiply_add(-entry_of(t, j, l), known[earlier], rest);
             }
-            known[step] = __builtin_expect(has_safe_reciprocal(pivot), true) ? rest * (1 / pivot)
-                                                                             : rest / pivot;
+            known[step] = __builtin_expect(has_safe_reciprocal(pivot), true)
+                              ? times(rest, reciprocal_of(pivot))
+                              : rest / pivot;
             row[j * b.step] = x.data[r * x.ld + block.first + j] = known[step];
         }
     }
@@ -45,12 +47,12 @@ static void substitute_block(const triangular_system *s, vectors x, vectors sum,
 }
 
 INLINE void solve_of_width(const triangular_system *s, int width) {
-    _Alignas(CACHE_LINE) scalar stack[2 * THIN_WIDTH * (MAX_ORDER + SPARE)];
+    _Alignas(CACHE_LINE) scalar stack[2 * THIN_WIDTH * (MAX_ORDER + 2 * SPARE)];
     _Static_assert(sizeof stack <= STACK_SCALARS * sizeof(scalar), "too much stack");
     const matrix t = s->t.view;
     const bool forward = s->part == PART_LOWER;
     const int64_t last = (t.rows - 1) / STREAMS * STREAMS;
-    const vectors sum = {stack, last + SPARE};
+    const vectors sum = {stack, round_up(last + SPARE, LANES)};
     const vectors x = vectors_from(sum, width * sum.ld);
     clear_vectors(sum, width);
     for (int64_t step = 0; step <= last; step += STREAMS) {
@@ -62,7 +64,7 @@ INLINE void solve_of_width(const triangular_system *s, int width) {
         const range open = forward ? below : above;
         if (t.transposed && solved.count > 0)
             dot_rows(vectors_from(sum, j), submatrix(t, block, solved),
-                     vectors_from(x, solved.first), width);
+                     vectors_from(x, solved.first), false, width);
         substitute_block(s, x, sum, block);
         if (!t.transposed && open.count > 0)
             add_columns(vectors_from(sum, open.first), submatrix(t, open, block),

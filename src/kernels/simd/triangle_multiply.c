@@ -9,16 +9,16 @@ INLINE void add_diagonal(register_tile *tile, const triangular_system *s, panels
     t = panels_from(t, at.cols.first, at.cols.first);
     const bool unit = s->unit_diagonal;
     UNROLL
-    for (int l = 0; l < LANES; l++) {
+    for (int l = 0; l < TILE_COLS; l++) {
         UNROLL
-        for (int j = 0; j < LANES; j++) {
+        for (int j = 0; j < TILE_COLS; j++) {
             if ((lower ? j < l : j > l) || max64(j, l) >= at.cols.count)
                 continue;
-            const vec entry = vec_splat(j == l && unit ? 1 : t.data[j * t.lane + l * t.step]);
+            const weights entry = weight(j == l && unit ? 1 : entry_of(t, j, l));
             UNROLL
             for (int v = 0; v < at.vectors; v++)
                 tile->x[v][j] =
-                    vec_fmadd(vec_load(x.data + v * x.panel + l * x.step), entry, tile->x[v][j]);
+                    add_weighted(tile->x[v][j], vec_load(x.data + v * x.panel + l * x.step), entry);
         }
     }
 }
@@ -27,14 +27,11 @@ INLINE void multiply_tile(const triangular_system *s, panels x, tile_place at) {
     const panels t = panels_of(&s->t);
     const bool lower = s->part == PART_LOWER;
     const range others = lower ? whole(at.cols.first) : between(end_of(at.cols), s->x.view.cols);
-    const lane_offsets t_rows = offsets_for(at.cols.count, t.lane);
-    const scalar alpha = s->alpha;
+    const scalar alpha = (scalar)s->alpha;
     const matrix result = s->x.view;
     register_tile tile;
-    clear(&tile);
-    add_product(&tile, (tile_shape){at.vectors, LANES, false}, panels_from(x, 0, others.first),
-                panels_from(t, at.cols.first, others.first), &t_rows, others.count,
-                lanes_between(0, LANES));
+    multiply_panels(&tile, at.vectors, panels_from(x, 0, others.first),
+                    panels_from(t, at.cols.first, others.first), at.cols.count, others.count);
     if (lower)
         add_diagonal(&tile, s, x, t, at, true);
     else
@@ -42,9 +39,9 @@ INLINE void multiply_tile(const triangular_system *s, panels x, tile_place at) {
     UNROLL
     for (int v = 0; v < at.vectors; v++) {
         UNROLL
-        for (int j = 0; j < LANES; j++)
-            tile.x[v][j] *= alpha;
-        store_square(tile.x[v], square_of(result, at, v));
+        for (int j = 0; j < TILE_COLS; j++)
+            tile.x[v][j] = vec_scaled(alpha, tile.x[v][j]);
+        store_patch(tile.x[v], patch_of(result, at, v));
     }
 }
 
@@ -53,11 +50,12 @@ INLINE void multiply_strip(const triangular_system *s, panels x, int vectors, ra
     const bool transposed = s->x.view.transposed;
     const range whole_rows = {rows.first, (int64_t)vectors * LANES};
     int64_t j = 0;
-    for (; j + LANES <= n && rows.count == whole_rows.count; j += LANES)
-        multiply_tile(s, x, (tile_place){vectors, whole_rows, {j, LANES}, transposed, PART_ALL});
-    for (; j < n; j += LANES)
+    for (; j + TILE_COLS <= n && rows.count == whole_rows.count; j += TILE_COLS)
         multiply_tile(s, x,
-                      (tile_place){vectors, rows, {j, min64(LANES, n - j)}, transposed, PART_ALL});
+                      (tile_place){vectors, whole_rows, {j, TILE_COLS}, transposed, PART_ALL});
+    for (; j < n; j += TILE_COLS)
+        multiply_tile(
+            s, x, (tile_place){vectors, rows, {j, min64(TILE_COLS, n - j)}, transposed, PART_ALL});
 }
 
 void KERNEL(multiply_triangle)(const triangular_system *s) {

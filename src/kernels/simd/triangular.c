@@ -8,19 +8,15 @@ enum { MAX_ORDER = 512 };
 // tile = alpha B(rows, cols) - X(rows, solved) T(cols, solved)^T
 INLINE void load_residual(register_tile *tile, const panel_system *s, panels t, tile_place at,
                           range solved) {
-    const lane_offsets t_rows = offsets_for(at.cols.count, t.lane);
-    clear(tile);
-    add_product(tile, (tile_shape){at.vectors, LANES, false},
-                panels_from(known_packed(s->x), at.rows.first, solved.first),
-                panels_from(t, at.cols.first, solved.first), &t_rows, solved.count,
-                lanes_between(0, LANES));
+    multiply_panels(tile, at.vectors, panels_from(s->x, at.rows.first, solved.first),
+                    panels_from(t, at.cols.first, solved.first), at.cols.count, solved.count);
     UNROLL
     for (int v = 0; v < at.vectors; v++) {
-        vec b[LANES];
-        load_square(b, square_of(s->b, at, v));
+        vec b[TILE_COLS];
+        load_patch(b, patch_of(s->b, at, v));
         UNROLL
-        for (int j = 0; j < LANES; j++)
-            tile->x[v][j] = vec_fmsub(vec_splat(s->alpha), b[j], tile->x[v][j]);
+        for (int j = 0; j < TILE_COLS; j++)
+            tile->x[v][j] = add_scaled(-tile->x[v][j], s->alpha, b[j]);
     }
 }
 
@@ -32,7 +28,7 @@ INLINE void store_solution(register_tile *tile, const panel_system *s, tile_plac
         store_packed(x.data + v * x.panel, tile->x[v], at.cols.count);
     UNROLL
     for (int v = 0; v < at.vectors; v++)
-        store_square(tile->x[v], square_of(b, at, v));
+        store_patch(tile->x[v], patch_of(b, at, v));
 }
 
 INLINE void solve_tile(const panel_system *s, panels t, tile_place at, bool forward) {
@@ -49,7 +45,7 @@ INLINE void solve_tile(const panel_system *s, panels t, tile_place at, bool forw
 // The common case, with everything constant: a whole tile, forward, T packed.
 static NOINLINE void solve_common(const panel_system *s, int64_t i, int64_t j) {
     const range rows = {i, REGISTER_ROWS};
-    const range cols = {j, LANES};
+    const range cols = {j, TILE_COLS};
     if (s->b.transposed)
         solve_tile(s, known_packed(s->t), (tile_place){VECTORS, rows, cols, true, PART_ALL}, true);
     else
@@ -58,8 +54,8 @@ static NOINLINE void solve_common(const panel_system *s, int64_t i, int64_t j) {
 
 INLINE void solve_of_height(const panel_system *s, int vectors, range rows, range cols) {
     const range whole_rows = {rows.first, (int64_t)vectors * LANES};
-    const range whole_cols = {cols.first, LANES};
-    if (rows.count == whole_rows.count && cols.count == LANES)
+    const range whole_cols = {cols.first, TILE_COLS};
+    if (rows.count == whole_rows.count && cols.count == TILE_COLS)
         solve_tile(s, s->t,
                    (tile_place){vectors, whole_rows, whole_cols, s->b.transposed, PART_ALL},
                    s->forward);
@@ -78,7 +74,7 @@ static NOINLINE void solve_general(const panel_system *s, range rows, range cols
 }
 
 INLINE void micro_solve(const panel_system *s, range rows, range cols) {
-    if (rows.count == REGISTER_ROWS && cols.count == LANES && s->forward && s->t.lane == 1 &&
+    if (rows.count == REGISTER_ROWS && cols.count == TILE_COLS && s->forward && s->t.lane == 1 &&
         s->t.step == LANES)
         solve_common(s, rows.first, cols.first);
     else
@@ -89,9 +85,10 @@ static bool invert_diagonal(const triangular_system *s, scalar *reciprocal) {
     const panels t = panels_of(&s->t);
     bool safe = true;
     for (int64_t j = 0; j < s->t.view.rows; j++) {
-        scalar pivot = s->unit_diagonal ? 1 : panels_from(t, j, j).data[j % LANES * t.lane];
+        scalar pivot =
+            s->unit_diagonal ? 1 : entry_of(panels_from(t, j - j % LANES, j), j % LANES, 0);
         safe = safe && has_safe_reciprocal(pivot);
-        reciprocal[j] = 1 / pivot;
+        reciprocal[j] = reciprocal_of(pivot);
     }
     return safe;
 }
@@ -105,86 +102,92 @@ bool KERNEL(solve)(const triangular_system *s) {
         return false;
 
     const panels x = packed_panels(has_slab ? s->x.packed : (packing){(char *)stack, .depth = n});
-    const int64_t last = (n - 1) / LANES * LANES;
+    const int64_t last = (n - 1) / TILE_COLS * TILE_COLS;
     for (range rows = {0, 0}; rows.first < s->x.view.rows; rows.first += rows.count) {
         rows = next_rows(rows.first, s->x.view.rows);
         const panel_system strip = {submatrix(s->x.view, rows, whole(n)),
                                     panels_from(x, has_slab ? rows.first : 0, 0),
                                     panels_of(&s->t),
                                     reciprocal,
-                                    s->alpha,
+                                    (scalar)s->alpha,
                                     s->part == PART_LOWER};
-        for (int64_t step = 0; step <= last; step += LANES) {
+        for (int64_t step = 0; step <= last; step += TILE_COLS) {
             int64_t j = strip.forward ? step : last - step;
-            micro_solve(&strip, whole(rows.count), (range){j, min64(LANES, n - j)});
+            micro_solve(&strip, whole(rows.count), (range){j, min64(TILE_COLS, n - j)});
         }
     }
     return true;
 }
 
-// Eliminates column j of a diagonal square from its later columns, before column j is scaled:
-// a(:,l) -= a(:,j) / pivot * a(l,j). The product is rounded, so that the pivot of an exactly
+// Eliminates column j of a diagonal patch from its later columns, before column j is scaled:
+// a(:,l) -= a(:,j) / pivot * conj(a(l,j)). The product is rounded, so that the pivot of an exactly
 // singular matrix comes out as zero as often as in the classical form.
-INLINE void eliminate(vec top[LANES], int j, scalar pivot) {
+INLINE void eliminate(vec top[TILE_COLS], int diagonal, int j, real pivot) {
+    const real lift = 1 / REAL_LIMIT(EPSILON);
     vec column = top[j];
-    if (__builtin_expect(pivot < DBL_MIN, false)) { // the quotient could overflow
-        column *= 0x1p100;
-        pivot *= 0x1p200;
+    if (__builtin_expect(pivot < REAL_LIMIT(MIN), false)) { // the quotient could overflow
+        column *= lift;
+        pivot *= lift * lift;
     }
     const vec quotient = column / pivot;
     UNROLL
-    for (int l = j + 1; l < LANES; l++)
-        top[l] -= quotient * column[l];
+    for (int l = j + 1; l < TILE_COLS; l++)
+        top[l] -= weighted(quotient, weight(conjugate_of(lane_of(column, diagonal + l))));
 }
 
-// Factors the top square of the tile and solves the others with it. Returns the number of good
-// pivots. Each pivot waits for the last, which bounds the speed of a small matrix; eliminating as
-// in L D L^T takes the square roots off that chain.
-INLINE int factor_columns(register_tile *tile, tile_place at, scalar *reciprocal) {
+// Factors the top patch of the tile, whose first pivot is in lane `diagonal`, and solves the others
+// with it. Returns the number of good pivots. Each pivot waits for the last, which bounds the speed
+// of a small matrix; eliminating as in L D L^H takes the square roots off that chain.
+INLINE int factor_columns(register_tile *tile, tile_place at, int diagonal, scalar *reciprocals) {
     vec *top = tile->x[0];
     UNROLL
-    for (int j = 0; j < LANES; j++) {
-        const scalar pivot = top[j][j];
+    for (int j = 0; j < TILE_COLS; j++) {
+        const real pivot = real_part(lane_of(top[j], diagonal + j));
         if (j >= at.cols.count || !(pivot > 0))
             return j;
-        eliminate(top, j, pivot);
-        const scalar root = square_root(pivot);
-        reciprocal[j] = 1 / root;
+        eliminate(top, diagonal, j, pivot);
+        const real root = square_root(pivot);
+        const real reciprocal = 1 / root;
+        reciprocals[j] = reciprocal;
         UNROLL
         for (int v = 0; v < at.vectors; v++)
-            tile->x[v][j] *= reciprocal[j];
+            tile->x[v][j] *= reciprocal;
         UNROLL
-        for (int l = j + 1; l < LANES; l++) {
+        for (int l = j + 1; l < TILE_COLS; l++) {
+            const weights entry = weight(conjugate_of(lane_of(top[j], diagonal + l)));
             UNROLL
             for (int v = 1; v < at.vectors; v++)
-                tile->x[v][l] = vec_fnmadd(tile->x[v][j], vec_splat(top[j][l]), tile->x[v][l]);
+                tile->x[v][l] = subtract_weighted(tile->x[v][l], tile->x[v][j], entry);
         }
-        top[j] = vec_select(lanes_between(j + 1, LANES), top[j], vec_splat(root));
+        top[j] = vec_select(lanes_between(diagonal + j + 1, LANES), top[j], vec_repeat(root));
     }
-    return LANES;
+    return TILE_COLS;
 }
 
 INLINE int factor_tile(const panel_system *s, tile_place at) {
     register_tile tile;
-    load_residual(&tile, s, known_packed(s->x), at, whole(at.cols.first));
-    int good = factor_columns(&tile, at, s->reciprocal + at.cols.first);
+    scalar *reciprocals = s->reciprocal + at.cols.first;
+    load_residual(&tile, s, conjugated_if(known_packed(s->x), true), at, whole(at.cols.first));
+    const int good = lane_of_row(at.cols.first) == 0
+                         ? factor_columns(&tile, at, 0, reciprocals)
+                         : factor_columns(&tile, at, LANES - TILE_COLS, reciprocals);
     store_solution(&tile, s, at);
     return good;
 }
 
-INLINE int factor_of_height(const panel_system *s, int vectors, range rows) {
+INLINE int factor_of_height(const panel_system *s, int vectors, range rows, int64_t j) {
     const range whole_rows = {rows.first, (int64_t)vectors * LANES};
-    const range cols = {rows.first, vectors > 1 ? LANES : rows.count};
+    const range cols = {j, vectors > 1 ? TILE_COLS : min64(TILE_COLS, end_of(rows) - j)};
     if (rows.count != whole_rows.count)
         return factor_tile(s, (tile_place){vectors, rows, cols, s->b.transposed, PART_LOWER});
     return factor_tile(
-        s, (tile_place){vectors, whole_rows, {rows.first, LANES}, s->b.transposed, PART_LOWER});
+        s, (tile_place){vectors, whole_rows, {j, TILE_COLS}, s->b.transposed, PART_LOWER});
 }
 
-static NOINLINE int micro_factor(const panel_system *s, range rows) {
+static NOINLINE int micro_factor(const panel_system *s, range rows, int64_t j) {
     if (rows.count > 2 * (int64_t)LANES)
-        return factor_of_height(s, 3, rows);
-    return rows.count > LANES ? factor_of_height(s, 2, rows) : factor_of_height(s, 1, rows);
+        return factor_of_height(s, 3, rows, j);
+    return rows.count > LANES ? factor_of_height(s, 2, rows, j) : factor_of_height(s, 1, rows, j);
 }
 
 int64_t KERNEL(factor)(const operand *a) {
@@ -192,15 +195,15 @@ int64_t KERNEL(factor)(const operand *a) {
     scalar reciprocal[MAX_ORDER];
     const int64_t n = a->view.rows;
     const bool has_slab = a->packed.slab != NULL;
-    if (has_slab ? n > MAX_ORDER : ceil_div(n, LANES) * panel_stride(n) > STACK_SCALARS)
+    if (has_slab ? n > MAX_ORDER : n > SMALL_ORDER)
         return DECLINED;
 
     const panels l = packed_panels(has_slab ? a->packed : (packing){(char *)stack, .depth = n});
-    const panel_system s = {a->view, l, l, reciprocal, 1, true};
-    for (int64_t j = 0; j < n; j += LANES) {
-        const range cols = {j, min64(LANES, n - j)};
-        range rows = next_rows(j, n);
-        int good = micro_factor(&s, rows);
+    const panel_system s = {a->view, l, conjugated_if(l, true), reciprocal, 1, true};
+    for (int64_t j = 0; j < n; j += TILE_COLS) {
+        const range cols = {j, min64(TILE_COLS, n - j)};
+        range rows = next_rows(j - lane_of_row(j), n);
+        int good = micro_factor(&s, rows, j);
         if (good < cols.count)
             return j + good + 1;
         while (rows.first + rows.count < n) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-// Nanoseconds on one core of an Emerald Rapids Xeon, at the usual number of moduli, as measured on
+// Nanoseconds on one core of an Emerald Rapids Xeon, for real doubles at 15 moduli, as measured on
 // a prototype of these kernels. Conversion counts double and the rebuild triple, for what
 // small and shallow products lose besides.
 static const double FMA_NS = 0.027;       // an entry of C, a unit of depth
@@ -10,13 +10,19 @@ static const double MULTIPLY_NS = 0.0095; // the same
 static const double CONVERT_NS = 8;       // an entry of a factor
 static const double REBUILD_NS = 6;       // an entry of C
 
-bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m, int64_t n, int64_t k,
-                    int moduli) {
+bool pays_with_moduli(const executor *e, const kernel_table *kernels, int64_t m, int64_t n,
+                      int64_t k, int moduli) {
     if (!kernels->emulation || moduli > MAX_MODULI || min64(m, n) <= THIN_WIDTH || k < STEP / 4)
         return false;
     const double cost =
-        MULTIPLY_NS + CONVERT_NS * (1 / (double)m + 1 / (double)n) + REBUILD_NS / (double)k;
-    return e->tile_size > 0 || cost * moduli / USUAL_MODULI < 0.85 * FMA_NS;
+        MULTIPLY_NS * (2 * kernels->parts - 1) +
+        kernels->parts * (CONVERT_NS * (1 / (double)m + 1 / (double)n) + REBUILD_NS / (double)k);
+    return e->tile_size > 0 || cost * moduli / 15 < 0.85 * FMA_NS * kernels->cost;
+}
+
+bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m, int64_t n,
+                    int64_t k) {
+    return pays_with_moduli(e, kernels, m, n, k, usual_moduli(kernels));
 }
 
 // The pipelines that a routine runs get a share of the workspace that no thread count changes.

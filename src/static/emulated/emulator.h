@@ -14,6 +14,20 @@ static inline int64_t emulation_width(const executor *e) {
                         : LONGEST_CHUNK / 2;
 }
 
+// Most data takes this many.
+static inline int usual_moduli(const kernel_table *kernels) {
+    return is_single(kernels) ? 8 : 15;
+}
+
+// emulation_pays, for data that takes that many.
+bool pays_with_moduli(const executor *e, const kernel_table *kernels, int64_t m, int64_t n,
+                      int64_t k, int moduli);
+
+// Emulation scales by alpha and beta last, which Inf and NaN would notice.
+static inline bool is_finite(coefficient x) {
+    return isfinite(__real__ x) && isfinite(__imag__ x);
+}
+
 typedef struct emulator emulator;
 struct emulator {
     pipeline base;

@@ -1,7 +1,5 @@
 // An emulated product of any size: slices of the depth, as deep as the workspace allows, and within
 // a slice B converted once for all the bands of A.
-#include <math.h>
-
 #include "static/emulated/emulator.h"
 
 enum { DEEPEST = 32, BAND = 8, LEAST_BAND = 2 }; // in widths
@@ -39,7 +37,7 @@ static int64_t band_beside(const emulated_multiply_job *job, const residue_store
         return store_bytes(b, moduli) <= job->base.bytes ? rows : 0;
     for (int64_t bands = ceil_div(rows, BAND * width); bands <= ceil_div(rows, LEAST_BAND * width);
          bands++) {
-        const residue_store a = shape_store(ceil_div(rows, bands), depth, width);
+        const residue_store a = shape_store(job->base.kernels, ceil_div(rows, bands), depth, width);
         if (store_bytes(b, moduli) + store_bytes(&a, moduli) <= job->base.bytes)
             return a.rows;
     }
@@ -50,7 +48,7 @@ static void multiply_slice(const emulated_multiply_job *job, executor *inner,
                            emulated_product slice, residue_store b, int64_t band, int moduli) {
     const int64_t depth = slice.a.view.cols;
     arena memory = {job->base.memory, 0};
-    residue_store a = shape_store(band, depth, emulation_width(inner));
+    residue_store a = shape_store(job->base.kernels, band, depth, emulation_width(inner));
     a.bits = b.bits = job->base.crt->with[moduli].bits / 2;
     place_store(&b, &memory, moduli);
     if (!is_symmetric(&job->whole))
@@ -73,18 +71,18 @@ static int64_t multiply(emulator *base, executor *inner) {
     const matrix *c = &job->whole.c;
     const int64_t width = emulation_width(inner);
     int64_t deepest = DEEPEST * width;
-    int moduli = USUAL_MODULI;
+    int moduli = usual_moduli(c->kernels);
     for (int64_t left = job->whole.a.view.cols; left > 0;
          left = job->whole.a.view.cols - job->done) {
         const int64_t depth = ceil_div(left, ceil_div(left, deepest));
-        if (!emulation_pays(inner, c->kernels, c->rows, c->cols, depth, moduli))
+        if (!pays_with_moduli(inner, c->kernels, c->rows, c->cols, depth, moduli))
             break;
         const emulated_product slice = slice_of(job, inner, depth);
-        const residue_store b = shape_store(c->cols, depth, width);
+        const residue_store b = shape_store(job->base.kernels, c->cols, depth, width);
         if (band_beside(job, &b, depth, width, moduli) > 0) {
             const demand d = c->kernels->emulation->sample(&slice);
             moduli = moduli_for(base->crt, 2 * bits_wanted(&slice, d, MAX_MODULI));
-            if (!emulation_pays(inner, c->kernels, c->rows, c->cols, depth, moduli))
+            if (!pays_with_moduli(inner, c->kernels, c->rows, c->cols, depth, moduli))
                 break;
         }
         const int64_t band = band_beside(job, &b, depth, width, moduli);
@@ -106,8 +104,9 @@ static int64_t emulate(executor *e, const product *p) {
     emulated_multiply_job job = {
         {.base.operand_bytes = operand_bytes_of(p), .routine = multiply, .kernels = p->c.kernels},
         .whole = turns ? transpose_product(p) : *p};
-    const residue_store a = shape_store(min64(job.whole.c.rows, BAND * width), depth, width);
-    const residue_store b = shape_store(job.whole.c.cols, depth, width);
+    const residue_store a =
+        shape_store(p->c.kernels, min64(job.whole.c.rows, BAND * width), depth, width);
+    const residue_store b = shape_store(p->c.kernels, job.whole.c.cols, depth, width);
     job.base.wanted_bytes =
         (double)(store_bytes(&b, MAX_MODULI) + (is_symmetric(p) ? 0 : store_bytes(&a, MAX_MODULI)));
     run_emulator(e, &job.base);
@@ -116,8 +115,8 @@ static int64_t emulate(executor *e, const product *p) {
 
 void emulated_multiply(executor *e, const product *p) {
     const int64_t k = p->a.view.cols;
-    const bool tries = emulation_pays(e, p->c.kernels, p->c.rows, p->c.cols, k, USUAL_MODULI) &&
-                       isfinite(p->alpha) && isfinite(p->beta);
+    const bool tries = emulation_pays(e, p->c.kernels, p->c.rows, p->c.cols, k) &&
+                       is_finite(p->alpha) && is_finite(p->beta);
     const int64_t done = tries ? emulate(e, p) : 0;
     if (done == 0) {
         static_multiply(e, p);

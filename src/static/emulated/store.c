@@ -4,8 +4,10 @@
 enum { PLANE_GAP = 65 * 64 };
 
 // The chunks are even, so that none is mostly padding.
-residue_store shape_store(int64_t rows, int64_t depth, int64_t width) {
-    residue_store s = {.rows = round_up(rows, PANEL), .chunks = ceil_div(depth, 2 * width)};
+residue_store shape_store(const kernel_table *kernels, int64_t rows, int64_t depth, int64_t width) {
+    residue_store s = {.rows = round_up(rows, PANEL),
+                       .parts = kernels->parts,
+                       .chunks = ceil_div(depth, 2 * width)};
     s.chunk = round_up(ceil_div(depth, s.chunks), STEP);
     s.plane_bytes = (size_t)(s.chunks * s.rows * s.chunk) + PLANE_GAP;
     return s;
@@ -13,9 +15,10 @@ residue_store shape_store(int64_t rows, int64_t depth, int64_t width) {
 
 // A chunk is two block columns. When chunk c is begun, the block rows before 2 c are dead and the
 // rest need c + 1 slots each: half as many at once, at most, as the triangle has in all.
-residue_store shape_triangular_store(int64_t rows, int64_t width) {
+residue_store shape_triangular_store(const kernel_table *kernels, int64_t rows, int64_t width) {
     const int64_t block_rows = ceil_div(rows, width);
     residue_store s = {.rows = round_up(rows, PANEL),
+                       .parts = kernels->parts,
                        .chunk = 2 * width,
                        .slot_rows = width,
                        .chunks = ceil_div(block_rows, 2)};
@@ -53,7 +56,7 @@ static size_t table_bytes(const residue_store *s) {
 }
 
 static size_t planes_bytes(const residue_store *s, int moduli) {
-    return (size_t)(MAGNITUDE_PLANES + moduli) * s->plane_bytes;
+    return (size_t)plane_of(s, moduli, 0) * s->plane_bytes;
 }
 
 size_t store_bytes(const residue_store *s, int moduli) {

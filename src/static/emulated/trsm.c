@@ -1,7 +1,5 @@
 // X T^T = alpha B, left-looking by block columns, with emulated updates. X is converted once as it
 // is solved, and each block row of T when its turn comes. X goes in bands that the workspace holds.
-#include <math.h>
-
 #include "static/emulated/emulator.h"
 
 typedef struct {
@@ -33,7 +31,7 @@ static void solve_columns(executor *e, triangular_system s, range cols, bool fir
 static int64_t solve(emulator *base, executor *inner) {
     emulated_trsm_job *job = (emulated_trsm_job *)base;
     const int most_moduli = moduli_that_fit(&job->x_store, &job->t_store, base->bytes);
-    if (most_moduli < USUAL_MODULI)
+    if (most_moduli < usual_moduli(base->kernels))
         return 0;
     arena memory = {base->memory, 0};
     place_store(&job->x_store, &memory, most_moduli);
@@ -74,8 +72,8 @@ static void solve_band(executor *e, const triangular_system *s, double operand_b
         {.base.operand_bytes = operand_bytes, .routine = solve, .kernels = x->kernels},
         .system = *s,
         .cols = uniform_axis(x->cols, width),
-        .x_store = shape_store(x->rows, x->cols, width),
-        .t_store = shape_store(width, x->cols, width)};
+        .x_store = shape_store(x->kernels, x->rows, x->cols, width),
+        .t_store = shape_store(x->kernels, width, x->cols, width)};
     job.cols.reversed = s->part == PART_UPPER;
     job.base.wanted_bytes =
         (double)(store_bytes(&job.x_store, MAX_MODULI) + store_bytes(&job.t_store, MAX_MODULI));
@@ -94,15 +92,17 @@ static void solve_band(executor *e, const triangular_system *s, double operand_b
 // On average an entry's update is half of n deep, and its conversion serves as many entries.
 void emulated_trsm(executor *e, const triangular_system *s) {
     const matrix *x = &s->x.view;
-    if (!emulation_pays(e, x->kernels, x->rows, x->cols / 2, x->cols / 2, USUAL_MODULI) ||
-        x->cols <= emulation_width(e) || !isfinite(s->alpha)) {
+    if (!emulation_pays(e, x->kernels, x->rows, x->cols / 2, x->cols / 2) ||
+        x->cols <= emulation_width(e) || !is_finite(s->alpha)) {
         static_trsm(e, s);
         return;
     }
     // A band of X takes three quarters of the operands' size, at most.
     const double operand_bytes = bytes_of(x) + bytes_of(&s->t.view);
     const int64_t tallest =
-        min64((int64_t)(0.75 * operand_bytes / (MAGNITUDE_PLANES + MAX_MODULI) / (double)x->cols),
+        min64((int64_t)(0.75 * operand_bytes /
+                        (MAGNITUDE_PLANES + x->kernels->parts * (usual_moduli(x->kernels) + 4)) /
+                        (double)x->cols),
               16 * emulation_width(e));
     const axis bands = even_axis(x->rows, ceil_div(x->rows, tallest), PANEL);
     for (int64_t i = 0; i < bands.tiles; i++) {

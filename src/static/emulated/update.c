@@ -121,7 +121,7 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     for (p->tallest = 4 * p->width;; p->tallest -= PANEL) {
         const int64_t rows = min64(
             max64(p->tallest + (whole->part == PART_ALL ? 0 : width / 2), width), whole->c.rows);
-        p->scratch_bytes = layout_scratch(rows, width, store->chunk, store->moduli).bytes;
+        p->scratch_bytes = layout_scratch(rows, width, store).bytes;
         if (p->scratch_bytes <= share || p->tallest <= p->width)
             break;
     }
@@ -140,7 +140,8 @@ double emulate_update(executor *inner, const emulated_product *whole) {
         entries += tallies[w].entries;
         inner->moduli = (int)max64(inner->moduli, tallies[w].moduli);
     }
-    inner->emulated_flops += 2 * entries * (double)whole->a.view.cols;
+    inner->emulated_flops += 2 * whole->c.kernels->parts * whole->c.kernels->parts * entries *
+                             (double)whole->a.view.cols;
     const double cols = (double)whole->c.cols;
     return entries / cols / ((double)whole->c.rows - (whole->part == PART_LOWER ? cols / 2 : 0));
 }

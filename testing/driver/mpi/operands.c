@@ -10,22 +10,20 @@ typedef struct {
     void *user;
 } forwarding;
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the library's signature
-static void forward_tile(void *argument, int64_t i, int64_t j, int64_t rows, int64_t cols,
-                         double *data, int64_t ld) {
-    const forwarding *f = argument;
-    if (!f->matrix->as_generated) {
-        f->visit(f->user, i, j, &(dense){.data = data, .rows = rows, .cols = cols, .ld = ld});
-        return;
-    }
-    dense tile = dense_new(rows, cols, 0);
+static void forward_recipe(void *to, int64_t i, int64_t j, const dense *held) {
+    const forwarding *f = to;
+    dense tile = dense_new(held->precision, held->rows, held->cols, 0);
     generate_block(&f->matrix->shards->recipe, i, j, &tile);
     f->visit(f->user, i, j, &tile);
     dense_free(&tile);
 }
 
 static void visit_shards(const dense *a, tile_visitor *visit, void *user) {
-    lib_dmatrix_visit(a->shards->matrix, forward_tile, &(forwarding){a, visit, user});
+    if (a->as_generated)
+        api_in(a->precision)
+            ->visit(a->shards->matrix, forward_recipe, &(forwarding){a, visit, user});
+    else
+        api_in(a->precision)->visit(a->shards->matrix, visit, user);
 }
 
 static void read_grid(const char *text, lib_layout *layout) {
@@ -73,8 +71,7 @@ static void set_options(const test_case *c) {
         die("the ranks were given different options");
 }
 
-static grid *describe(const lib_dmatrix *a) {
-    const lib_layout l = lib_dmatrix_layout(a);
+static grid *describe(lib_layout l) {
     grid *g = allocate(1, sizeof *g);
     *g = (grid){l.p, l.q * l.c, l.mb, .column_major = l.column_major};
     if (l.kind == LIB_LAYOUT_SBC)
@@ -88,29 +85,29 @@ static grid *describe(const lib_dmatrix *a) {
 
 // The grid that is shown is that of the triangle, or else of the result.
 void spread_operands(const routine *r, const test_case *c, problem *p) {
-    const int count = r->shapes(c).count;
+    const int count = r->shapes.count;
     lib_layout layout = layout_of(r, c);
     set_options(c);
     for (int x = 0; x < count; x++) {
-        lib_dmatrix *matrix = NULL;
+        void *matrix = NULL;
         layout.symmetric = r->symmetric || r->use[x] == TRIANGLE_WRITTEN;
-        const int info = lib_dmatrix_create(world, &layout, p->x[x].rows, p->x[x].cols, &matrix);
+        const int info = api_in(p->precision)->create(&layout, p->x[x].rows, p->x[x].cols, &matrix);
         if (info != 0)
             die("%s: cannot make a matrix: %s", r->name, lib_strerror(info));
         p->x[x].shards = allocate(1, sizeof(shards));
         *p->x[x].shards = (shards){.visit = visit_shards, .matrix = matrix};
         regenerate(&p->x[x]);
     }
-    p->grid = describe(matrix_of(p, r->symmetric ? A : count - 1));
+    p->grid = describe(api_in(p->precision)->layout_of(matrix_of(p, r->symmetric ? A : count - 1)));
 }
 
 void free_operands(problem *p) {
     for (int x = 0; x < OPERANDS && p->x[x].shards; x++) {
-        lib_dmatrix_destroy(matrix_of(p, x));
+        api_in(p->precision)->destroy(matrix_of(p, x));
         dense_free(&p->x[x].shards->recipe.stored);
         free(p->x[x].shards);
     }
     if (p->grid)
-        lib_dstencil_destroy(p->grid->stencil);
+        api_in(p->precision)->destroy_stencil(p->grid->stencil);
     free(p->grid);
 }

@@ -1,4 +1,4 @@
-// The row of pdpowers, which has no serial namesake.
+// The row of the matrix powers, which have no serial namesake.
 #ifndef DRIVER_MPI_POWERS_H
 #define DRIVER_MPI_POWERS_H
 

@@ -2,43 +2,10 @@
 #include "driver/mpi/powers.h"
 #include "driver/mpi/ranks.h"
 
-static int call_gemm(lib_context *ctx, const problem *p) {
-    (void)ctx;
-    return lib_pdgemm(world, p->transa, p->transb, p->alpha, matrix_of(p, A), matrix_of(p, B),
-                      p->beta, matrix_of(p, C));
-}
-
-static int call_syrk(lib_context *ctx, const problem *p) {
-    (void)ctx;
-    return lib_pdsyrk(world, p->uplo, p->trans, p->alpha, matrix_of(p, A), p->beta,
-                      matrix_of(p, B));
-}
-
-static int call_trsm(lib_context *ctx, const problem *p) {
-    (void)ctx;
-    return lib_pdtrsm(world, p->side, p->uplo, p->transa, p->diag, p->alpha, matrix_of(p, A),
-                      matrix_of(p, B));
-}
-
-static int call_potrf(lib_context *ctx, const problem *p) {
-    (void)ctx;
-    return lib_pdpotrf(world, p->uplo, matrix_of(p, A));
-}
-
-static int call_potrs(lib_context *ctx, const problem *p) {
-    (void)ctx;
-    return lib_pdpotrs(world, p->uplo, matrix_of(p, A), matrix_of(p, B));
-}
-
-static int call_posv(lib_context *ctx, const problem *p) {
-    (void)ctx;
-    return lib_pdposv(world, p->uplo, matrix_of(p, A), matrix_of(p, B));
-}
-
 // ---- ScaLAPACK, on operands in a 2D layout ----
 
 typedef struct {
-    double *data;
+    void *data;
     int descriptor[9];
 } local_array;
 
@@ -50,7 +17,7 @@ static void note_first_tile(void *array, int64_t i, int64_t j, const dense *tile
     (void)i;
     (void)j;
     if (!a->data) {
-        a->data = tile->data;
+        a->data = tile->entries;
         a->descriptor[LLD] = (int)tile->ld;
     }
 }
@@ -73,22 +40,23 @@ static void scalapack_gemm(fortran_routine *f, const problem *p) {
     const local_array b = local_array_of(p, B);
     const local_array c = local_array_of(p, C);
     ((void (*)(in, in, in, in, in, in, ARRAY_TYPES, ARRAY_TYPES, in, ARRAY_TYPES))f)(
-        &p->transa, &p->transb, INT(p->m), INT(p->n), INT(p->k), &p->alpha, ARRAY(a), ARRAY(b),
-        &p->beta, ARRAY(c));
+        &p->transa, &p->transb, INT(p->m), INT(p->n), INT(p->k), SCALAR(p->alpha), ARRAY(a),
+        ARRAY(b), SCALAR(p->beta), ARRAY(c));
 }
 
 static void scalapack_syrk(fortran_routine *f, const problem *p) {
     const local_array a = local_array_of(p, A);
     const local_array c = local_array_of(p, B);
     ((void (*)(in, in, in, in, in, ARRAY_TYPES, in, ARRAY_TYPES))f)(
-        &p->uplo, &p->trans, INT(p->n), INT(p->k), &p->alpha, ARRAY(a), &p->beta, ARRAY(c));
+        &p->uplo, &p->trans, INT(p->n), INT(p->k), SCALAR(p->alpha), ARRAY(a), SCALAR(p->beta),
+        ARRAY(c));
 }
 
 static void scalapack_trsm(fortran_routine *f, const problem *p) {
     const local_array a = local_array_of(p, A);
     const local_array b = local_array_of(p, B);
     ((void (*)(in, in, in, in, in, in, in, ARRAY_TYPES, ARRAY_TYPES))f)(
-        &p->side, &p->uplo, &p->transa, &p->diag, INT(p->m), INT(p->n), &p->alpha, ARRAY(a),
+        &p->side, &p->uplo, &p->transa, &p->diag, INT(p->m), INT(p->n), SCALAR(p->alpha), ARRAY(a),
         ARRAY(b));
 }
 
@@ -105,20 +73,24 @@ static void scalapack_system(fortran_routine *f, const problem *p) {
 }
 
 const routine *distributed_routine(size_t index) {
-    static routine rows[] = {
-        {.name = "pdgemm", .call = call_gemm, .call_fortran = scalapack_gemm},
-        {.name = "pdsyrk", .call = call_syrk, .call_fortran = scalapack_syrk},
-        {.name = "pdtrsm", .call = call_trsm, .call_fortran = scalapack_trsm},
-        {.name = "pdpotrf", .call = call_potrf, .call_fortran = scalapack_potrf},
-        {.name = "pdpotrs", .call = call_potrs, .call_fortran = scalapack_system},
-        {.name = "pdposv", .call = call_posv, .call_fortran = scalapack_system}};
-    if (index >= COUNT(rows))
-        return index == COUNT(rows) ? &powers_routine : NULL;
-    routine row = *find_routine(rows[index].name + 1);
-    row.name = rows[index].name;
-    row.call = rows[index].call;
-    row.call_fortran = rows[index].call_fortran;
-    row.distributed = true;
-    rows[index] = row;
-    return &rows[index];
+    static const routine rows[] = {{.stem = "gemm", .call_fortran = scalapack_gemm},
+                                   {.stem = "syrk", .call_fortran = scalapack_syrk},
+                                   {.stem = "herk", .call_fortran = scalapack_syrk},
+                                   {.stem = "trsm", .call_fortran = scalapack_trsm},
+                                   {.stem = "potrf", .call_fortran = scalapack_potrf},
+                                   {.stem = "potrs", .call_fortran = scalapack_system},
+                                   {.stem = "posv", .call_fortran = scalapack_system},
+                                   {.stem = "powers"}};
+    static routine table[COUNT(rows) * PRECISIONS];
+    static size_t count;
+    for (size_t i = 0; i < COUNT(table) && (i > 0 || count == 0); i++) {
+        const routine *row = &rows[i / PRECISIONS];
+        const precision p = (precision)(i % PRECISIONS);
+        const routine *serial = row->call_fortran ? serial_routine(p, row->stem) : &powers_routine;
+        if (serial) {
+            table[count] = in_precision(serial, p, api_in(p)->calls, true);
+            table[count++].call_fortran = row->call_fortran;
+        }
+    }
+    return index < count ? &table[index] : NULL;
 }

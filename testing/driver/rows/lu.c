@@ -1,7 +1,5 @@
-// B is the pivots, whose 64-bit integers lie in the place of its doubles. C is the right-hand
-// sides.
-#include <cblas.h>
-#include <lapacke.h>
+// B is the pivots, whose 64-bit integers lie in the place of doubles. C is the right-hand
+// sides, and D the solution where that has its own array.
 #include <stdlib.h>
 
 #include "driver/rows/rows.h"
@@ -9,7 +7,7 @@
 _Static_assert(sizeof(int64_t) == sizeof(double), "an operand holds pivots");
 
 static int64_t *pivots_of(const problem *p) {
-    return (int64_t *)(void *)p->x[B].data;
+    return p->x[B].entries;
 }
 
 // LAPACK's are 32 bits wide. With `given`, these start as the problem's.
@@ -32,50 +30,25 @@ static void widen_pivots(const problem *p) {
         pivots_of(p)[i] = pivots[i];
 }
 
-// ---- Operands ----
-
-static operand_shapes getrf_shapes(const test_case *c) {
-    (void)c;
-    return (operand_shapes){2, {{P_M, P_N}, {SHORTER_SIDE, ONE}}};
-}
-
-static operand_shapes getri_shapes(const test_case *c) {
-    (void)c;
-    return (operand_shapes){2, {{P_N, P_N}, {P_N, ONE}}};
-}
-
-static operand_shapes system_shapes(const test_case *c) {
-    (void)c;
-    return (operand_shapes){3, {{P_N, P_N}, {P_N, ONE}, {P_N, P_NRHS}}};
-}
-
-static void fill_matrix(problem *p, generator *g) {
-    fill_general(&p->x[A], g);
-    fill_uniform(&p->x[C], &g->random);
-}
-
-static void fill_factors(problem *p, generator *g) {
-    const dense *a = &p->x[A];
-    fill_matrix(p, g);
-    p->factored = dense_clone(a);
-    const int info = LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, (int)p->n, (int)p->n, a->data,
-                                         (int)a->ld, narrow_pivots(p, false));
-    if (info != 0)
-        die("the factors are made by LU, but pivot %d of the matrix is zero", info);
+static void fortran_getrf(fortran_routine *f, const problem *p) {
+    ((void (*)(in, in, void *, in, int *, int *))f)(INT(p->x[A].rows), INT(p->n), FORTRAN_ARRAY(A),
+                                                    narrow_pivots(p, false), INT(0));
     widen_pivots(p);
 }
 
-static double getrf_flops(const problem *p) {
-    const double k = (double)p->x[B].rows;
-    return k * ((double)p->x[A].rows * (double)p->n - k * k / 3);
-}
+// ---- Operands ----
 
-static double getrs_flops(const problem *p) {
-    return 2 * (double)p->n * (double)p->n * (double)p->nrhs;
+static void fill_factors(problem *p, generator *g) {
+    fill_matrix(p, g);
+    p->factored = dense_clone(&p->x[A]);
+    fortran_getrf(lapack(p, "getrf"), p);
+    for (int64_t j = 0; j < p->n; j++)
+        if (get(&p->x[A], j, j) == 0)
+            die("the factors are made by LU, but pivot %d of the matrix is zero", (int)j + 1);
 }
 
 static double gesv_flops(const problem *p) {
-    return getrf_flops(p) + getrs_flops(p);
+    return lu_flops(p) + solve_flops(p);
 }
 
 static double getri_flops(const problem *p) {
@@ -83,28 +56,6 @@ static double getri_flops(const problem *p) {
 }
 
 // ---- Calls ----
-
-static int call_getrf(lib_context *ctx, const problem *p) {
-    return lib_dgetrf(ctx, p->m, p->n, ARRAY(A), pivots_of(p));
-}
-
-static int call_getrs(lib_context *ctx, const problem *p) {
-    return lib_dgetrs(ctx, p->trans, p->n, p->nrhs, ARRAY(A), pivots_of(p), ARRAY(C));
-}
-
-static int call_gesv(lib_context *ctx, const problem *p) {
-    return lib_dgesv(ctx, p->n, p->nrhs, ARRAY(A), pivots_of(p), ARRAY(C));
-}
-
-static int call_getri(lib_context *ctx, const problem *p) {
-    return lib_dgetri(ctx, p->n, ARRAY(A), pivots_of(p));
-}
-
-static void fortran_getrf(fortran_routine *f, const problem *p) {
-    ((void (*)(in, in, void *, in, int *, int *))f)(INT(p->m), INT(p->n), FORTRAN_ARRAY(A),
-                                                    narrow_pivots(p, false), INT(0));
-    widen_pivots(p);
-}
 
 static void fortran_getrs(fortran_routine *f, const problem *p) {
     ((void (*)(in, in, in, in, in, in, void *, in, int *, size_t))f)(
@@ -119,8 +70,17 @@ static void fortran_gesv(fortran_routine *f, const problem *p) {
     widen_pivots(p);
 }
 
-static void working_getri(fortran_routine *f, const problem *p, double *work, int lwork) {
-    ((void (*)(in, void *, in, in, double *, in, int *))f)(
+static void fortran_mixed(fortran_routine *f, const problem *p) {
+    const mixed_work w = mixed_work_for(p);
+    ((void (*)(in, in, void *, in, int *, in, in, void *, in, void *, void *, void *, int *,
+               int *))f)(INT(p->n), INT(p->nrhs), FORTRAN_ARRAY(A), narrow_pivots(p, false),
+                         FORTRAN_ARRAY(C), FORTRAN_ARRAY(D), w.wide, w.narrow, w.next, INT(0),
+                         INT(0));
+    widen_pivots(p);
+}
+
+static void working_getri(fortran_routine *f, const problem *p, void *work, int lwork) {
+    ((void (*)(in, void *, in, in, void *, in, int *))f)(
         INT(p->n), FORTRAN_ARRAY(A), narrow_pivots(p, true), work, &lwork, INT(0));
 }
 
@@ -130,12 +90,15 @@ static void fortran_getri(fortran_routine *f, const problem *p) {
 
 // ---- Residuals ----
 
-// Partial pivoting takes each pivot from below, and leaves no entry of L above 1.
+// Partial pivoting takes each pivot from below, and leaves no entry of L above 1; or above the root
+// of 2, since complex pivots are chosen by |Re| + |Im|.
 static bool is_pivoted(const problem *p, const dense *l) {
+    const double most =
+        (p->precision & COMPLEX ? sqrt(2) : 1) * (1 + 8 * unit_roundoff(p->precision));
     for (int64_t j = 0; j < l->cols; j++)
-        if (pivots_of(p)[j] <= j || pivots_of(p)[j] > l->rows ||
-            !(fabs(*at(l, (int64_t)cblas_idamax((int)l->rows, at(l, 0, j), 1), j)) <= 1 + 0x1p-51))
-            return false;
+        for (int64_t i = j; i < l->rows; i++)
+            if (pivots_of(p)[j] <= j || pivots_of(p)[j] > l->rows || !(cabs(get(l, i, j)) <= most))
+                return false;
     return true;
 }
 
@@ -148,13 +111,13 @@ static double getrf_residual(const problem *before, const problem *after, bool s
     dense swapped = dense_clone(&before->x[A]);
     double residual = (double)INFINITY;
     for (int64_t j = 0; j < k; j++)
-        *at(&l, j, j) = 1;
+        put(&l, j, j, 1);
     if (is_pivoted(after, &l)) {
         for (int64_t j = 0; j < swapped.cols; j++)
             for (int64_t i = 0; i < k; i++) {
-                const double kept = *at(&swapped, i, j);
-                *at(&swapped, i, j) = *at(&swapped, pivots_of(after)[i] - 1, j);
-                *at(&swapped, pivots_of(after)[i] - 1, j) = kept;
+                const number kept = get(&swapped, i, j);
+                put(&swapped, i, j, get(&swapped, pivots_of(after)[i] - 1, j));
+                put(&swapped, pivots_of(after)[i] - 1, j, kept);
             }
         const term terms[] = {{.weight = -1, .first = general(&swapped, 'N')},
                               {1, general(&l, 'N'), general(&u, 'N')}};
@@ -167,60 +130,68 @@ static double getrf_residual(const problem *before, const problem *after, bool s
     return residual;
 }
 
-// |op(A) X - B| / (|A| |X| u)
-static double solution_residual(factor a, const problem *before, const problem *after,
-                                bool sampled) {
-    const term terms[] = {{.weight = -1, .first = general(&before->x[C], 'N')},
-                          {1, a, general(&after->x[C], 'N')}};
-    return relative_sum(terms, COUNT(terms), 0, sampled);
-}
-
 static double getrs_residual(const problem *before, const problem *after, bool sampled) {
-    return solution_residual(general(&before->factored, before->trans), before, after, sampled);
+    return solution_residual(general(&before->factored, before->trans), &after->x[C], &before->x[C],
+                             sampled);
 }
 
 static double gesv_residual(const problem *before, const problem *after, bool sampled) {
-    return larger(getrf_residual(before, after, sampled),
-                  solution_residual(general(&before->x[A], 'N'), before, after, sampled));
+    return larger(
+        getrf_residual(before, after, sampled),
+        solution_residual(general(&before->x[A], 'N'), &after->x[C], &before->x[C], sampled));
+}
+
+static double mixed_residual(const problem *before, const problem *after, bool sampled) {
+    return solution_residual(general(&before->x[A], 'N'), &after->x[D], &before->x[C], sampled);
 }
 
 static double getri_residual(const problem *before, const problem *after, bool sampled) {
     return inverse_residual(general(&after->x[A], 'N'), general(&before->factored, 'N'), sampled);
 }
 
-const routine lu_rows[] = {{.name = "dgetrf",
+const routine lu_rows[] = {{.stem = "getrf",
                             .parameters = USES(P_M),
                             .use = {WRITTEN, WRITTEN},
-                            .flops = getrf_flops,
-                            .shapes = getrf_shapes,
+                            .kind = {[B] = PIVOTS},
+                            .real_flops = lu_flops,
+                            .shapes = {2, {{P_M, P_N}, {SHORTER_SIDE, ONE}}},
                             .fill = fill_matrix,
-                            .call = call_getrf,
                             .call_fortran = fortran_getrf,
                             .residual = getrf_residual},
-                           {.name = "dgetrs",
+                           {.stem = "getrs",
                             .parameters = USES(P_TRANS) | USES(P_NRHS),
                             .use = {READ, READ, WRITTEN},
-                            .flops = getrs_flops,
-                            .shapes = system_shapes,
+                            .kind = {[B] = PIVOTS},
+                            .real_flops = solve_flops,
+                            .shapes = {3, {{P_N, P_N}, {P_N, ONE}, {P_N, P_NRHS}}},
                             .fill = fill_factors,
-                            .call = call_getrs,
                             .call_fortran = fortran_getrs,
                             .residual = getrs_residual},
-                           {.name = "dgesv",
+                           {.stem = "gesv",
                             .parameters = USES(P_NRHS),
                             .use = {WRITTEN, WRITTEN, WRITTEN},
-                            .flops = gesv_flops,
-                            .shapes = system_shapes,
+                            .kind = {[B] = PIVOTS},
+                            .real_flops = gesv_flops,
+                            .shapes = {3, {{P_N, P_N}, {P_N, ONE}, {P_N, P_NRHS}}},
                             .fill = fill_matrix,
-                            .call = call_gesv,
                             .call_fortran = fortran_gesv,
                             .residual = gesv_residual},
-                           {.name = "dgetri",
+                           {.stem = "getri",
                             .use = {WRITTEN, READ},
-                            .flops = getri_flops,
-                            .shapes = getri_shapes,
+                            .kind = {[B] = PIVOTS},
+                            .real_flops = getri_flops,
+                            .shapes = {2, {{P_N, P_N}, {P_N, ONE}}},
                             .fill = fill_factors,
-                            .call = call_getri,
                             .call_fortran = fortran_getri,
                             .residual = getri_residual},
+                           {.stem = "sgesv",
+                            .complex_stem = "cgesv",
+                            .parameters = USES(P_NRHS),
+                            .use = {WRITTEN, WRITTEN, READ, WRITTEN},
+                            .kind = {[B] = PIVOTS},
+                            .real_flops = gesv_flops,
+                            .shapes = {4, {{P_N, P_N}, {P_N, ONE}, {P_N, P_NRHS}, {P_N, P_NRHS}}},
+                            .fill = fill_matrix,
+                            .call_fortran = fortran_mixed,
+                            .residual = mixed_residual},
                            {0}};

@@ -1,36 +1,15 @@
 // B is the taus, except in least squares.
-#include <cblas.h>
-#include <lapacke.h>
-
 #include "driver/rows/rows.h"
 
 // ---- Operands ----
-
-static operand_shapes factor_shapes(const test_case *c) {
-    (void)c;
-    return (operand_shapes){2, {{P_M, P_N}, {SHORTER_SIDE, ONE}}};
-}
-
-static operand_shapes form_shapes(const test_case *c) {
-    (void)c;
-    return (operand_shapes){2, {{P_M, P_N}, {P_K, ONE}}};
-}
 
 static parameter_id order_of_q(const test_case *c) {
     return letter_of(c, P_SIDE) == 'L' ? P_M : P_N;
 }
 
-static operand_shapes ormqr_shapes(const test_case *c) {
-    return (operand_shapes){3, {{order_of_q(c), P_K}, {P_K, ONE}, {P_M, P_N}}};
-}
-
-static operand_shapes ormlq_shapes(const test_case *c) {
-    return (operand_shapes){3, {{P_K, order_of_q(c)}, {P_K, ONE}, {P_M, P_N}}};
-}
-
-static operand_shapes gels_shapes(const test_case *c) {
-    (void)c;
-    return (operand_shapes){2, {{P_M, P_N}, {LONGER_SIDE, P_NRHS}}};
+// The reflectors are as long as Q.
+static void reshape_by_side(const test_case *c, operand_shapes *shapes) {
+    shapes->of[A][shapes->of[A][0] == P_K] = order_of_q(c);
 }
 
 static void limit(test_case *c, parameter_id size, parameter_id by) {
@@ -51,23 +30,23 @@ static void limit_to_wide(test_case *c) {
     limit(c, P_K, P_M);
 }
 
-static void fill_matrix(problem *p, generator *g) {
-    fill_general(&p->x[A], g);
+static void working_factor(fortran_routine *f, const problem *p, void *work, int lwork) {
+    ((void (*)(in, in, void *, in, void *, void *, in, int *))f)(
+        INT(p->m), INT(p->n), FORTRAN_ARRAY(A), p->x[B].entries, work, &lwork, INT(0));
 }
 
 // By LAPACK. All of A but the reflectors is NaN.
 static void fill_reflectors(problem *p, generator *g, bool lq) {
     const dense *a = &p->x[A];
-    fill_general(&p->x[A], g);
-    fill_uniform(&p->x[C], &g->random);
-    if (p->k > 0)
-        (lq ? LAPACKE_dgelqf : LAPACKE_dgeqrf)(LAPACK_COL_MAJOR, (int)(lq ? p->k : a->rows),
-                                               (int)(lq ? a->cols : p->k), a->data, (int)a->ld,
-                                               p->x[B].data);
+    problem panel = *p;
+    panel.m = lq ? p->k : a->rows;
+    panel.n = lq ? a->cols : p->k;
+    fill_matrix(p, g);
+    call_with_work(working_factor, lapack(p, lq ? "gelqf" : "geqrf"), &panel);
     for (int64_t j = 0; j < a->cols; j++)
         for (int64_t i = 0; i < a->rows; i++)
             if (lq ? i >= j || i >= p->k : j >= i || j >= p->k)
-                *at(a, i, j) = (double)NAN;
+                put(a, i, j, POISON);
 }
 
 static void fill_qr(problem *p, generator *g) {
@@ -88,11 +67,6 @@ static void fill_gels(problem *p, generator *g) {
     fill_uniform(&given, &g->random);
 }
 
-static double factor_flops(const problem *p) {
-    const double k = fmin((double)p->m, (double)p->n);
-    return 2 * k * ((double)p->m * (double)p->n - k * k / 3);
-}
-
 static double form_flops(const problem *p) {
     const double k = (double)p->k;
     return 4 * k * ((double)p->m * (double)p->n - (double)(p->m + p->n) * k / 2 + k * k / 3);
@@ -106,59 +80,30 @@ static double apply_flops(const problem *p) {
 
 static double gels_flops(const problem *p) {
     const double k = fmin((double)p->m, (double)p->n);
-    return factor_flops(p) + (4 * (double)p->m * (double)p->n - k * k) * (double)p->nrhs;
+    return qr_flops(p) + (4 * (double)p->m * (double)p->n - k * k) * (double)p->nrhs;
 }
 
 // ---- Calls ----
 
-static int call_geqrf(lib_context *ctx, const problem *p) {
-    return lib_dgeqrf(ctx, p->m, p->n, ARRAY(A), p->x[B].data);
+static const char *trans_of(const problem *p) {
+    return p->trans == 'N' ? "N" : p->precision & COMPLEX ? "C" : "T";
 }
 
-static int call_gelqf(lib_context *ctx, const problem *p) {
-    return lib_dgelqf(ctx, p->m, p->n, ARRAY(A), p->x[B].data);
+static void working_form(fortran_routine *f, const problem *p, void *work, int lwork) {
+    ((void (*)(in, in, in, void *, in, in, void *, in, int *))f)(
+        INT(p->m), INT(p->n), INT(p->k), FORTRAN_ARRAY(A), p->x[B].entries, work, &lwork, INT(0));
 }
 
-static int call_orgqr(lib_context *ctx, const problem *p) {
-    return lib_dorgqr(ctx, p->m, p->n, p->k, ARRAY(A), p->x[B].data);
+static void working_apply(fortran_routine *f, const problem *p, void *work, int lwork) {
+    ((void (*)(in, in, in, in, in, in, in, in, void *, in, void *, in, int *, size_t, size_t))f)(
+        &p->side, trans_of(p), INT(p->m), INT(p->n), INT(p->k), FORTRAN_ARRAY(A), p->x[B].entries,
+        FORTRAN_ARRAY(C), work, &lwork, INT(0), 1, 1);
 }
 
-static int call_orglq(lib_context *ctx, const problem *p) {
-    return lib_dorglq(ctx, p->m, p->n, p->k, ARRAY(A), p->x[B].data);
-}
-
-static int call_ormqr(lib_context *ctx, const problem *p) {
-    return lib_dormqr(ctx, p->side, p->trans, p->m, p->n, p->k, ARRAY(A), p->x[B].data, ARRAY(C));
-}
-
-static int call_ormlq(lib_context *ctx, const problem *p) {
-    return lib_dormlq(ctx, p->side, p->trans, p->m, p->n, p->k, ARRAY(A), p->x[B].data, ARRAY(C));
-}
-
-static int call_gels(lib_context *ctx, const problem *p) {
-    return lib_dgels(ctx, p->trans, p->m, p->n, p->nrhs, ARRAY(A), ARRAY(B));
-}
-
-static void working_factor(fortran_routine *f, const problem *p, double *work, int lwork) {
-    ((void (*)(in, in, void *, in, void *, double *, in, int *))f)(
-        INT(p->m), INT(p->n), FORTRAN_ARRAY(A), p->x[B].data, work, &lwork, INT(0));
-}
-
-static void working_form(fortran_routine *f, const problem *p, double *work, int lwork) {
-    ((void (*)(in, in, in, void *, in, in, double *, in, int *))f)(
-        INT(p->m), INT(p->n), INT(p->k), FORTRAN_ARRAY(A), p->x[B].data, work, &lwork, INT(0));
-}
-
-static void working_apply(fortran_routine *f, const problem *p, double *work, int lwork) {
-    ((void (*)(in, in, in, in, in, in, in, in, void *, in, double *, in, int *, size_t, size_t))f)(
-        &p->side, p->trans == 'N' ? "N" : "T", INT(p->m), INT(p->n), INT(p->k), FORTRAN_ARRAY(A),
-        p->x[B].data, FORTRAN_ARRAY(C), work, &lwork, INT(0), 1, 1);
-}
-
-static void working_gels(fortran_routine *f, const problem *p, double *work, int lwork) {
-    ((void (*)(in, in, in, in, void *, in, void *, in, double *, in, int *, size_t))f)(
-        p->trans == 'N' ? "N" : "T", INT(p->m), INT(p->n), INT(p->nrhs), FORTRAN_ARRAY(A),
-        FORTRAN_ARRAY(B), work, &lwork, INT(0), 1);
+static void working_gels(fortran_routine *f, const problem *p, void *work, int lwork) {
+    ((void (*)(in, in, in, in, void *, in, void *, in, void *, in, int *, size_t))f)(
+        trans_of(p), INT(p->m), INT(p->n), INT(p->nrhs), FORTRAN_ARRAY(A), FORTRAN_ARRAY(B), work,
+        &lwork, INT(0), 1);
 }
 
 static void fortran_factor(fortran_routine *f, const problem *p) {
@@ -187,23 +132,23 @@ static double product_residual(const dense *result, factor q, const dense *x, bo
     return relative_sum(terms, COUNT(terms), (double)(left ? x->rows : x->cols) * scale, sampled);
 }
 
-// A reflector is orthogonal if tau is 0, or 2 / |v|^2.
+// A reflector is unitary if |tau|^2 |v|^2 = 2 Re tau.
 static double orthogonality(const problem *p, bool lq) {
     const int64_t order = lq ? p->n : p->m;
     double worst = 0;
     for (int64_t j = 0; j < p->x[B].rows; j++) {
-        const double tau = *at(&p->x[B], j, 0);
-        const int stride = lq ? (int)p->x[A].ld : 1;
-        const double *v = at(&p->x[A], j, j);
-        const double squares =
-            j + 1 < order ? cblas_ddot((int)(order - j - 1), v + stride, stride, v + stride, stride)
-                          : 0;
-        worst = larger(worst, fabs(tau * (tau * (1 + squares) - 2)));
+        const number tau = get(&p->x[B], j, 0);
+        double squares = 1;
+        for (int64_t i = j + 1; i < order; i++) {
+            const number x = lq ? get(&p->x[A], j, i) : get(&p->x[A], i, j);
+            squares += creal(x * conj(x));
+        }
+        worst = larger(worst, fabs(creal(tau * conj(tau)) * squares - 2 * creal(tau)));
     }
-    return worst / fmax((double)order, 1) / 0x1p-53;
+    return worst / fmax((double)order, 1) / unit_roundoff(p->precision);
 }
 
-// The larger of |A - Q R| / (m |A| u) and the worst reflector's |H^T H - I| / (m u)
+// The larger of |A - Q R| / (m |A| u) and the worst reflector's |H^H H - I| / (m u)
 static double factor_residual(const problem *before, const problem *after, bool sampled, bool lq) {
     dense r = dense_triangle(&after->x[A], lq ? 'L' : 'U', before->m, before->n);
     const double residual =
@@ -215,7 +160,7 @@ static double factor_residual(const problem *before, const problem *after, bool 
 
 // |A - Q I| / (m u)
 static double form_residual(const problem *before, const problem *after, bool sampled, bool lq) {
-    dense ones = dense_identity(before->m, before->n);
+    dense ones = dense_identity(before->precision, before->m, before->n);
     const double residual = product_residual(
         &after->x[A], orthogonal(&before->x[A], &before->x[B], lq, 'N'), &ones, !lq, 1, sampled);
     dense_free(&ones);
@@ -253,91 +198,79 @@ static double ormlq_residual(const problem *before, const problem *after, bool s
     return apply_residual(before, after, sampled, true);
 }
 
-// With R = op(A) X - B and s = max(m, n) (|A| |X| + |B|) u: |R| / s, or |op(A)^T R| / (|A| s) if
-// op(A) is tall.
 static double gels_residual(const problem *before, const problem *after, bool sampled) {
-    const factor a = general(&before->x[A], before->trans);
-    const factor transposed = general(&before->x[A], flipped(before->trans));
-    const dense b = block_at(&before->x[B], 0, 0, rows_of_op(before), before->nrhs);
-    const dense x = block_at(&after->x[B], 0, 0, before->m + before->n - b.rows, b.cols);
-    const double scale = (double)before->x[B].rows * 0x1p-53 *
-                         (norm_of(a) * norm_of(general(&x, 'N')) + norm_of(general(&b, 'N')));
-    dense r = apply_factor(a, &x);
     (void)sampled;
-    for (int64_t j = 0; j < r.cols; j++)
-        cblas_daxpy((int)r.rows, -1, at(&b, 0, j), 1, at(&r, 0, j), 1);
-    dense projected = b.rows > x.rows ? apply_factor(transposed, &r) : dense_clone(&r);
-    const double size = norm_of(general(&projected, 'N'));
-    dense_free(&r);
-    dense_free(&projected);
-    return size == 0 ? 0 : size / (b.rows > x.rows ? norm_of(transposed) : 1) / scale;
+    return least_squares_residual(general(&before->x[A], before->trans), &after->x[B],
+                                  &before->x[B]);
 }
 
-const routine qr_rows[] = {{.name = "dgeqrf",
+const routine qr_rows[] = {{.stem = "geqrf",
                             .parameters = USES(P_M),
                             .use = {WRITTEN, WRITTEN},
-                            .flops = factor_flops,
-                            .shapes = factor_shapes,
+                            .real_flops = qr_flops,
+                            .shapes = {2, {{P_M, P_N}, {SHORTER_SIDE, ONE}}},
                             .fill = fill_matrix,
-                            .call = call_geqrf,
                             .call_fortran = fortran_factor,
                             .residual = geqrf_residual},
-                           {.name = "dormqr",
+                           {.stem = "ormqr",
+                            .complex_stem = "unmqr",
+                            .transposes_by = 'C',
                             .parameters = USES(P_SIDE) | USES(P_TRANS) | USES(P_M) | USES(P_K),
                             .use = {READ, READ, WRITTEN},
                             .limit_sizes = limit_to_order,
-                            .flops = apply_flops,
-                            .shapes = ormqr_shapes,
+                            .real_flops = apply_flops,
+                            .shapes = {3, {{P_M, P_K}, {P_K, ONE}, {P_M, P_N}}},
+                            .reshape = reshape_by_side,
                             .fill = fill_qr,
-                            .call = call_ormqr,
                             .call_fortran = fortran_apply,
                             .residual = ormqr_residual},
-                           {.name = "dorgqr",
+                           {.stem = "orgqr",
+                            .complex_stem = "ungqr",
                             .parameters = USES(P_M) | USES(P_K),
                             .use = {WRITTEN, READ},
                             .limit_sizes = limit_to_tall,
-                            .flops = form_flops,
-                            .shapes = form_shapes,
+                            .real_flops = form_flops,
+                            .shapes = {2, {{P_M, P_N}, {P_K, ONE}}},
                             .fill = fill_qr,
-                            .call = call_orgqr,
                             .call_fortran = fortran_form,
                             .residual = orgqr_residual},
-                           {.name = "dgelqf",
+                           {.stem = "gelqf",
                             .parameters = USES(P_M),
                             .use = {WRITTEN, WRITTEN},
-                            .flops = factor_flops,
-                            .shapes = factor_shapes,
+                            .real_flops = qr_flops,
+                            .shapes = {2, {{P_M, P_N}, {SHORTER_SIDE, ONE}}},
                             .fill = fill_matrix,
-                            .call = call_gelqf,
                             .call_fortran = fortran_factor,
                             .residual = gelqf_residual},
-                           {.name = "dormlq",
+                           {.stem = "ormlq",
+                            .complex_stem = "unmlq",
+                            .transposes_by = 'C',
                             .parameters = USES(P_SIDE) | USES(P_TRANS) | USES(P_M) | USES(P_K),
                             .use = {READ, READ, WRITTEN},
                             .limit_sizes = limit_to_order,
-                            .flops = apply_flops,
-                            .shapes = ormlq_shapes,
+                            .real_flops = apply_flops,
+                            .shapes = {3, {{P_K, P_M}, {P_K, ONE}, {P_M, P_N}}},
+                            .reshape = reshape_by_side,
                             .fill = fill_lq,
-                            .call = call_ormlq,
                             .call_fortran = fortran_apply,
                             .residual = ormlq_residual},
-                           {.name = "dorglq",
+                           {.stem = "orglq",
+                            .complex_stem = "unglq",
                             .parameters = USES(P_M) | USES(P_K),
                             .use = {WRITTEN, READ},
                             .limit_sizes = limit_to_wide,
-                            .flops = form_flops,
-                            .shapes = form_shapes,
+                            .real_flops = form_flops,
+                            .shapes = {2, {{P_M, P_N}, {P_K, ONE}}},
                             .fill = fill_lq,
-                            .call = call_orglq,
                             .call_fortran = fortran_form,
                             .residual = orglq_residual},
-                           {.name = "dgels",
+                           {.stem = "gels",
+                            .transposes_by = 'C',
                             .parameters = USES(P_TRANS) | USES(P_M) | USES(P_NRHS),
                             .use = {WRITTEN, WRITTEN},
-                            .flops = gels_flops,
-                            .shapes = gels_shapes,
+                            .real_flops = gels_flops,
+                            .shapes = {2, {{P_M, P_N}, {LONGER_SIDE, P_NRHS}}},
                             .fill = fill_gels,
-                            .call = call_gels,
                             .call_fortran = fortran_gels,
                             .residual = gels_residual},
                            {0}};

@@ -6,12 +6,18 @@
 #include "driver/routines.h"
 
 extern const routine level3_rows[], cholesky_rows[], inverse_rows[], lu_rows[], qr_rows[],
-    auxiliary_rows[];
+    tiled_rows[], auxiliary_rows[];
 
-#define ARRAY(name) p->x[name].data, p->x[name].ld
-#define FORTRAN_ARRAY(name) p->x[name].data, INT(p->x[name].ld)
+#define FORTRAN_ARRAY(name) p->x[name].entries, INT(p->x[name].ld)
 
-operand_shapes square_shapes(const test_case *c);
+// A routine of the LAPACK that the drivers are linked to, in the problem's precision.
+fortran_routine *lapack(const problem *p, const char *stem);
+
+// Scratch that lasts until the next call for it.
+void *scratch_of(size_t bytes);
+
+// A general A, and a uniform C if there is one.
+void fill_matrix(problem *p, generator *g);
 
 // A positive definite A in its triangle, and B.
 void fill_system(problem *p, generator *g);
@@ -25,11 +31,27 @@ static inline double cube_of_order(const problem *p) {
     return (double)p->n * (double)p->n * (double)p->n;
 }
 
-// The arguments of dpotrf.
+double lu_flops(const problem *p);
+double qr_flops(const problem *p);
+
+static inline double solve_flops(const problem *p) {
+    return 2 * (double)p->n * (double)p->n * (double)p->nrhs;
+}
+
+// The arguments of potrf.
 void fortran_on_triangle(fortran_routine *f, const problem *p);
 
+// The work arrays of a routine in mixed precision. After them come `next` and two integers: a
+// complex routine has a third array and two results, and a real one ignores the last of those
+// arguments.
+typedef struct {
+    void *wide, *narrow, *next;
+} mixed_work;
+
+mixed_work mixed_work_for(const problem *p);
+
 // Calls a Fortran routine with as much work array as it asks for. It is asked once for each shape.
-typedef void working_call(fortran_routine *f, const problem *p, double *work, int lwork);
+typedef void working_call(fortran_routine *f, const problem *p, void *work, int lwork);
 void call_with_work(working_call *call, fortran_routine *f, const problem *p);
 
 #endif

@@ -1,23 +1,25 @@
 // Views and checks of arrays in the precision being compiled.
-#ifndef API_TYPED_H
-#define API_TYPED_H
+#ifndef API_TYPED_ARRAYS_H
+#define API_TYPED_ARRAYS_H
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "api/call.h"
-#include "kernels/precision.h"
+#include "api/typed/flags.h"
 #include "static/routines.h"
 
-// A view of rows x cols on an array that holds it, or its transpose. Inputs lose their const here;
-// no pipeline writes to them.
+// A view of rows x cols on an array that holds it, or its transpose.
 static inline matrix view(const library_call *call, const scalar *data, int64_t rows, int64_t cols,
                           int64_t ld, bool transposed) {
-    union {
-        const scalar *given;
-        char *bytes;
-    } array = {data};
-    return (matrix){array.bytes, rows, cols, ld, call->kernels->TYPED(table), transposed};
+    return (matrix){without_const(data), rows, cols, ld, call->kernels->tables[PRECISION_INDEX],
+                    transposed,          false};
+}
+
+// The view of op(A), for a `trans` flag.
+static inline matrix view_of_op(const library_call *call, char trans, const scalar *data,
+                                int64_t rows, int64_t cols, int64_t ld) {
+    const matrix a = view(call, data, rows, cols, ld, !is_flag(trans, 'N'));
+    return is_flag(trans, 'C') ? conjugate(a) : a;
 }
 
 // check_array for such a view.
@@ -38,7 +40,7 @@ static inline int first_zero_pivot(const matrix *a) {
 
 // The O(n) entries that a routine cannot do without, on the stack if they fit.
 typedef struct {
-    _Alignas(64) scalar on_stack[2048];
+    _Alignas(64) scalar on_stack[(16 << 10) / sizeof(scalar)];
     scalar *allocated;
 } spare_columns;
 

@@ -1,5 +1,5 @@
 // The entry points that invert or square a triangle. Upper is Lower on the transposed view.
-#include "api/typed.h"
+#include "api/typed/arrays.h"
 
 // `info` is that of the flags, and n is argument `position`.
 static int invert(lib_context *ctx, const char *routine, int info, int position, char uplo,

@@ -2,7 +2,7 @@
 // transposed views.
 #include "dist/routines.h"
 
-#include "api/mpi/matrix.h"
+#include "api/mpi/typed/matrix.h"
 
 // Updates that are emulated gain little from more depth than this. A sweep does its in-group
 // updates by FMA, so its groups stay a small part of the matrix.
@@ -20,10 +20,14 @@ static int64_t multiply_text(dist_job *job, const void *arguments) {
     const dist_product *p = arguments;
     if (p->c->rows == 0 || p->c->cols == 0)
         return 0;
-    if (p->alpha != 0 && p->a->cols > 0)
+    const bool has_terms = p->alpha != 0 && p->a->cols > 0;
+    if (has_terms)
         dist_multiply(job, p);
     else
         dist_scale(job, p->c, p->part, p->beta);
+    if (IS_COMPLEX && p->part != PART_ALL && p->conjugates_a != p->conjugates_b &&
+        (has_terms || p->beta != 1))
+        dist_make_diagonal_real(job, p->c);
     return 0;
 }
 
@@ -44,12 +48,18 @@ int PARALLEL(gemm)(lib_comm *comm, char transa, char transb, scalar alpha, const
     const bool c_good = b_good && belongs_to(c, comm) &&
                         rows_of(c, false) == rows_of(a, a_transposed) &&
                         cols_of(c, false) == cols_of(b, b_transposed);
-    const opinion own = {first_bad(7, (bool[]){is_trans(transa), is_trans(transb), true, a_good,
-                                               b_good, true, c_good}),
-                         {a_transposed, b_transposed, mark_of_coefficient(alpha), mark_of_matrix(a),
-                          mark_of_matrix(b), mark_of_coefficient(beta), mark_of_matrix(c)}};
+    const opinion own = {
+        first_bad(7,
+                  (bool[]){is_trans(transa), is_trans(transb), true, a_good, b_good, true, c_good}),
+        {mark_of_trans(transa), mark_of_trans(transb), mark_of_coefficient((coefficient)alpha),
+         mark_of_matrix(a), mark_of_matrix(b), mark_of_coefficient((coefficient)beta),
+         mark_of_matrix(c)}};
     dist_call call;
-    dist_product p = {.alpha = alpha, .beta = beta, .part = PART_ALL};
+    dist_product p = {.alpha = (coefficient)alpha,
+                      .beta = (coefficient)beta,
+                      .part = PART_ALL,
+                      .conjugates_a = is_flag(transa, 'C'),
+                      .conjugates_b = is_flag(transb, 'C')};
     if (dist_call_begin(&call, comm, own)) {
         p.a = add_operand(&call, &a->entries, a_transposed);
         p.b = add_operand(&call, &b->entries, !b_transposed);
@@ -58,23 +68,39 @@ int PARALLEL(gemm)(lib_comm *comm, char transa, char transb, scalar alpha, const
     return multiply(&call, &p, "p" ROUTINE_NAME("gemm"), (char[]){transa, transb, '\0'});
 }
 
-int PARALLEL(syrk)(lib_comm *comm, char uplo, char trans, scalar alpha, const matrix_handle *a,
-                   scalar beta, matrix_handle *c) {
+static int rank_update(lib_comm *comm, const char *routine, bool hermitian, char uplo, char trans,
+                       scalar alpha, const matrix_handle *a, scalar beta, matrix_handle *c) {
     const bool transposed = !is_flag(trans, 'N');
     const bool a_good = belongs_to(a, comm);
     const bool c_good = a_good && is_square(c, comm) && rows_of(c, false) == rows_of(a, transposed);
     const opinion own = {
-        first_bad(6, (bool[]){is_uplo(uplo), is_trans(trans), true, a_good, true, c_good}),
-        {mark_of_flag(uplo), transposed, mark_of_coefficient(alpha), mark_of_matrix(a),
-         mark_of_coefficient(beta), mark_of_matrix(c)}};
+        first_bad(6, (bool[]){is_uplo(uplo), is_trans_by(trans, hermitian ? 'C' : 'T'), true,
+                              a_good, true, c_good}),
+        {mark_of_flag(uplo), transposed, mark_of_coefficient((coefficient)alpha), mark_of_matrix(a),
+         mark_of_coefficient((coefficient)beta), mark_of_matrix(c)}};
     dist_call call;
-    dist_product p = {.alpha = alpha, .beta = beta, .part = PART_LOWER};
+    dist_product p = {.alpha = (coefficient)alpha, .beta = (coefficient)beta, .part = PART_LOWER};
+    // The upper triangle of A A^H is the lower one of conj(A) A^T.
+    p.conjugates_a = hermitian && transposed != is_flag(uplo, 'U');
+    p.conjugates_b = hermitian && !p.conjugates_a;
     if (dist_call_begin(&call, comm, own)) {
         p.a = p.b = add_operand(&call, &a->entries, transposed);
         p.c = add_operand(&call, &c->entries, is_flag(uplo, 'U'));
     }
-    return multiply(&call, &p, "p" ROUTINE_NAME("syrk"), (char[]){uplo, trans, '\0'});
+    return multiply(&call, &p, routine, (char[]){uplo, trans, '\0'});
 }
+
+int PARALLEL(syrk)(lib_comm *comm, char uplo, char trans, scalar alpha, const matrix_handle *a,
+                   scalar beta, matrix_handle *c) {
+    return rank_update(comm, "p" ROUTINE_NAME("syrk"), false, uplo, trans, alpha, a, beta, c);
+}
+
+#if IS_COMPLEX
+int PARALLEL(herk)(lib_comm *comm, char uplo, char trans, real alpha, const matrix_handle *a,
+                   real beta, matrix_handle *c) {
+    return rank_update(comm, "p" ROUTINE_NAME("herk"), true, uplo, trans, alpha, a, beta, c);
+}
+#endif
 
 // ---- Solves ----
 
@@ -97,12 +123,13 @@ int PARALLEL(trsm)(lib_comm *comm, char side, char uplo, char transa, char diag,
     const opinion own = {
         first_bad(7, (bool[]){left || is_flag(side, 'R'), is_uplo(uplo), is_trans(transa),
                               unit || is_flag(diag, 'N'), true, a_good, b_good}),
-        {left, mark_of_flag(uplo), is_flag(transa, 'N'), unit, mark_of_coefficient(alpha),
-         mark_of_matrix(a), mark_of_matrix(b)}};
+        {left, mark_of_flag(uplo), mark_of_trans(transa), unit,
+         mark_of_coefficient((coefficient)alpha), mark_of_matrix(a), mark_of_matrix(b)}};
     dist_call call;
-    dist_system s = {.alpha = alpha,
+    dist_system s = {.alpha = (coefficient)alpha,
                      .part = is_flag(uplo, 'L') != transposed ? PART_LOWER : PART_UPPER,
-                     .unit_diagonal = unit};
+                     .unit_diagonal = unit,
+                     .conjugates_t = is_flag(transa, 'C')};
     if (dist_call_begin(&call, comm, own)) {
         s.t = add_operand(&call, &a->entries, transposed);
         s.x = add_operand(&call, &b->entries, left);
@@ -127,10 +154,12 @@ static int64_t cholesky_text(dist_job *job, const void *arguments) {
         return info;
     dist_matrix l_transposed = *c->l;
     transpose_matrix(&l_transposed);
+    const bool is_upper = c->l->transposed; // and so the factor of the conjugate of A
     // Y^T L^T = B^T
-    trsm_text(job, &(dist_system){c->l, c->rows_of_b, 1, PART_LOWER, false});
-    // X^T L = Y^T
-    return trsm_text(job, &(dist_system){&l_transposed, c->rows_of_b, 1, PART_UPPER, false});
+    trsm_text(job, &(dist_system){c->l, c->rows_of_b, 1, PART_LOWER, false, is_upper});
+    // X^T conj(L) = Y^T
+    return trsm_text(job,
+                     &(dist_system){&l_transposed, c->rows_of_b, 1, PART_UPPER, false, !is_upper});
 }
 
 static int cholesky(lib_comm *comm, const char *routine, char uplo, const matrix_handle *a,

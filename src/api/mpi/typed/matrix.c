@@ -1,5 +1,5 @@
 // Making, viewing and copying distributed matrices.
-#include "api/mpi/matrix.h"
+#include "api/mpi/typed/matrix.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -16,6 +16,7 @@ static int hand_out(lib_comm *comm, opinion own, const matrix_handle *made, matr
     matrix_handle *copy = malloc(sizeof *copy);
     if (own.info == 0)
         own.info = !result ? -position : !copy ? LIB_ERR_NO_MEMORY : 0;
+    own.marks[0] ^= PRECISION_INDEX;
     const int info = agree(comm, &own, NULL, 0);
     if (info == 0 && copy && result) {
         *copy = *made;
@@ -81,14 +82,10 @@ int ROUTINE(matrix_create)(lib_comm *comm, const lib_layout *layout, int64_t m, 
 
 // Puts the one piece of a block-cyclic matrix on an array that is argument `position`.
 static int use_array(dist_matrix *a, const scalar *data, int64_t ld, int position) {
-    union {
-        const scalar *given;
-        char *bytes;
-    } array = {data};
     matrix *local = &a->own.of[0].store.view;
     if (a->own.count == 0 || is_empty(local))
         return 0;
-    local->data = array.bytes;
+    local->data = without_const(data);
     local->ld = ld;
     return check_array(position, data, local->rows, local->cols, ld, sizeof *data, true);
 }

@@ -1,14 +1,6 @@
 // The LU entry points.
-#include "api/typed.h"
-
-// Pivots that are inputs lose their const here; only the factorization writes them.
-static pivot_list pivots_in(const int64_t *ipiv, int64_t count) {
-    union {
-        const int64_t *given;
-        int64_t *rows;
-    } array = {ipiv};
-    return (pivot_list){array.rows, count, 1};
-}
+#include "api/typed/arrays.h"
+#include "static/solve.h"
 
 // A row outside the matrix would be written to.
 static bool are_pivots(const int64_t *ipiv, int64_t n) {
@@ -24,19 +16,12 @@ static int factor(library_call *call, matrix a, int64_t *ipiv) {
     return first_zero_pivot(&a);
 }
 
-static void solve(library_call *call, matrix a, const int64_t *ipiv, matrix b, bool transposed) {
-    executor *e = &call->team.base;
-    const operand t = in_place(transposed ? transpose(a) : a);
-    const operand rows = in_place(transpose(b));
-    if (is_empty(&b))
-        return;
-    // X = U^-1 L^-1 P B, or P^T L^-T U^-T B
-    if (!transposed)
-        static_swap_rows(e, &b, pivots_in(ipiv, a.rows), false);
-    emulated_trsm(e, &(triangular_system){t, rows, 1, PART_LOWER, !transposed});
-    emulated_trsm(e, &(triangular_system){t, rows, 1, PART_UPPER, transposed});
-    if (transposed)
-        static_swap_rows(e, &b, pivots_in(ipiv, a.rows), true);
+static void solve(library_call *call, char trans, matrix a, const int64_t *ipiv, matrix b) {
+    triangular_factors factors = lu_factors(a, pivots_in(ipiv, a.rows));
+    if (!is_flag(trans, 'N'))
+        factors = mirror_factors(factors, is_flag(trans, 'C'));
+    if (!is_empty(&b))
+        static_solve(&call->team.base, &factors, &b);
 }
 
 int ROUTINE(getrf)(lib_context *ctx, int64_t m, int64_t n, scalar *a, int64_t lda, int64_t *ipiv) {
@@ -64,8 +49,8 @@ int ROUTINE(getrs)(lib_context *ctx, char trans, int64_t n, int64_t nrhs, const 
     if (info != 0)
         return info;
 
-    solve(&call, view(&call, a, n, n, lda, false), ipiv, view(&call, b, n, nrhs, ldb, false),
-          !is_flag(trans, 'N'));
+    solve(&call, trans, view(&call, a, n, n, lda, false), ipiv,
+          view(&call, b, n, nrhs, ldb, false));
     if (call.verbose)
         call_report(&call, 0, ROUTINE_NAME("getrs") " %c n=%" PRId64 " nrhs=%" PRId64, trans, n,
                     nrhs);
@@ -86,7 +71,7 @@ int ROUTINE(gesv)(lib_context *ctx, int64_t n, int64_t nrhs, scalar *a, int64_t 
     const matrix factors = view(&call, a, n, n, lda, false);
     info = factor(&call, factors, ipiv);
     if (info == 0)
-        solve(&call, factors, ipiv, view(&call, b, n, nrhs, ldb, false), false);
+        solve(&call, 'N', factors, ipiv, view(&call, b, n, nrhs, ldb, false));
     if (call.verbose)
         call_report(&call, info, ROUTINE_NAME("gesv") " n=%" PRId64 " nrhs=%" PRId64, n, nrhs);
     return info;

@@ -1,6 +1,6 @@
 // Textbook loops on any view, for the blocks that a faster kernel cannot take.
-#ifndef KERNELS_UNBLOCKED_H
-#define KERNELS_UNBLOCKED_H
+#ifndef KERNELS_TYPED_UNBLOCKED_H
+#define KERNELS_TYPED_UNBLOCKED_H
 
 #include "kernels/matrix.h"
 #include "kernels/precision.h"
@@ -20,25 +20,27 @@ void TYPED(divide_by_pivot)(const matrix *a, int64_t j);
 // Returns tau.
 scalar TYPED(make_reflector)(const matrix *a, int64_t j);
 
-// I - tau v v^T takes (alpha, x) to (beta, 0), where v = (1, x / divisor).
+// (I - tau v v^H)^H takes (alpha, x) to (beta, 0), where v = (1, x / divisor).
 typedef struct {
-    scalar beta, tau, divisor;
+    real beta;
+    scalar tau, divisor;
 } householder;
 
-static inline householder householder_for(scalar alpha, scalar squares_of_x) {
-    const scalar beta = -copysign(square_root(alpha * alpha + squares_of_x), alpha);
+static inline householder householder_for(scalar alpha, real squares_of_x) {
+    const real beta =
+        -REAL_MATH(copysign)(square_root(squared_modulus(alpha) + squares_of_x), real_part(alpha));
     return (householder){beta, (beta - alpha) / beta, alpha - beta};
 }
 
-// Given v^T A(j+1:,l) for reflector j and each column l: completes column j of `t` and row j of R,
+// Given v^H A(j+1:,l) for reflector j and each column l: completes column j of `t` and row j of R,
 // and turns each later sum into the weight of v in that column.
 static inline void take_sums(const matrix *a, const matrix *t, int64_t j, scalar tau,
                              scalar *sums) {
     for (int64_t l = 0; l < j; l++)
-        *entry_at(t, l, j) = sums[l] + *entry_at(a, j, l);
+        *entry_at(t, l, j) = conjugate_of(sums[l] + *entry_at(a, j, l));
     *entry_at(t, j, j) = tau;
     for (int64_t l = j + 1; l < a->cols; l++) {
-        sums[l] = tau * (sums[l] + *entry_at(a, j, l));
+        sums[l] = times(conjugate_of(tau), sums[l] + *entry_at(a, j, l));
         *entry_at(a, j, l) -= sums[l];
     }
 }

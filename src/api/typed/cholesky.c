@@ -1,5 +1,6 @@
-// The Cholesky entry points. A = U^T U is A = L L^T on the transposed view, with L = U^T.
-#include "api/typed.h"
+// The Cholesky entry points. A = U^H U is A^T = L L^H, on the transposed view, with L = U^T.
+#include "api/typed/arrays.h"
+#include "static/solve.h"
 
 static matrix factor_view(const library_call *call, char uplo, int64_t n, const scalar *a,
                           int64_t lda) {
@@ -11,15 +12,10 @@ static int factor(library_call *call, matrix l) {
     return l.rows > 0 ? (int)emulated_potrf(&call->team.base, &l) : 0;
 }
 
-static void solve(library_call *call, matrix l, int64_t nrhs, scalar *b, int64_t ldb) {
-    if (l.rows == 0 || nrhs == 0)
-        return;
-    const operand rows = in_place(view(call, b, nrhs, l.rows, ldb, true));
-    // Y^T L^T = B^T
-    emulated_trsm(&call->team.base, &(triangular_system){in_place(l), rows, 1, PART_LOWER, false});
-    // X^T L = Y^T
-    emulated_trsm(&call->team.base,
-                  &(triangular_system){in_place(transpose(l)), rows, 1, PART_UPPER, false});
+static void solve(library_call *call, matrix l, matrix b) {
+    const triangular_factors factors = cholesky_factors(l);
+    if (!is_empty(&b))
+        static_solve(&call->team.base, &factors, &b);
 }
 
 static int check_system(char uplo, int64_t n, int64_t nrhs, const scalar *a, int64_t lda,
@@ -51,7 +47,7 @@ int ROUTINE(potrs)(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, const s
     if (info != 0)
         return info;
 
-    solve(&call, factor_view(&call, uplo, n, a, lda), nrhs, b, ldb);
+    solve(&call, factor_view(&call, uplo, n, a, lda), view(&call, b, n, nrhs, ldb, false));
     if (call.verbose)
         call_report(&call, 0, ROUTINE_NAME("potrs") " %c n=%" PRId64 " nrhs=%" PRId64, uplo, n,
                     nrhs);
@@ -69,7 +65,7 @@ int ROUTINE(posv)(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, scalar *
     const matrix l = factor_view(&call, uplo, n, a, lda);
     info = factor(&call, l);
     if (info == 0)
-        solve(&call, l, nrhs, b, ldb);
+        solve(&call, l, view(&call, b, n, nrhs, ldb, false));
     if (call.verbose)
         call_report(&call, info, ROUTINE_NAME("posv") " %c n=%" PRId64 " nrhs=%" PRId64, uplo, n,
                     nrhs);

@@ -1,5 +1,5 @@
 // The entry points for norms, copies and fills.
-#include "api/typed.h"
+#include "api/typed/arrays.h"
 #include "static/norms.h"
 
 // As in LAPACK, any other letter means the whole matrix.
@@ -9,7 +9,7 @@ static matrix_part part_of_flag(char uplo) {
 
 // `info` is that of the arguments before the array, which is argument `position`.
 static int find_norm(lib_context *ctx, const char *routine, int info, int position, norm_pass pass,
-                     int64_t m, int64_t n, const scalar *a, int64_t lda, double *value) {
+                     int64_t m, int64_t n, const scalar *a, int64_t lda, real *value) {
     library_call call;
     spare_columns memory;
     info = info ? info : check_view(position, a, m, n, lda, false, true);
@@ -18,12 +18,13 @@ static int find_norm(lib_context *ctx, const char *routine, int info, int positi
         return info;
 
     const matrix entries = view(&call, a, m, n, lda, false);
+    const int64_t results = is_empty(&entries) ? 1 : results_of(&pass, m, n);
     const matrix spare =
-        take_spare(&call, &memory, is_empty(&entries) ? 1 : results_of(&pass, m, n));
+        take_spare(&call, &memory, ceil_div(results * (int64_t)sizeof(double), sizeof(scalar)));
     pass.results = (double *)spare.data;
     if (spare.cols == 0)
         return LIB_ERR_NO_MEMORY;
-    *value = is_empty(&entries) ? 0 : static_norm(&call.team.base, &entries, pass);
+    *value = is_empty(&entries) ? 0 : (real)static_norm(&call.team.base, &entries, pass);
     free(memory.allocated);
     if (call.verbose)
         call_report(&call, 0, "%s m=%" PRId64 " n=%" PRId64, routine, m, n);
@@ -31,23 +32,36 @@ static int find_norm(lib_context *ctx, const char *routine, int info, int positi
 }
 
 int ROUTINE(lange)(lib_context *ctx, char norm, int64_t m, int64_t n, const scalar *a, int64_t lda,
-                   double *value) {
+                   real *value) {
     const norm_pass pass = {.kind = kind_of_norm(norm, false), .part = PART_ALL};
     return find_norm(ctx, ROUTINE_NAME("lange"),
                      first_bad(3, (bool[]){pass.kind != NO_NORM, m >= 0, n >= 0}), 4, pass, m, n, a,
                      lda, value);
 }
 
-int ROUTINE(lansy)(lib_context *ctx, char norm, char uplo, int64_t n, const scalar *a, int64_t lda,
-                   double *value) {
-    const norm_pass pass = {kind_of_norm(norm, true), part_of_flag(uplo), .symmetric = true};
-    return find_norm(ctx, ROUTINE_NAME("lansy"),
+static int find_symmetric_norm(lib_context *ctx, const char *routine, bool hermitian, char norm,
+                               char uplo, int64_t n, const scalar *a, int64_t lda, real *value) {
+    const norm_pass pass = {kind_of_norm(norm, true), part_of_flag(uplo), .symmetric = true,
+                            .real_diagonal = hermitian};
+    return find_norm(ctx, routine,
                      first_bad(3, (bool[]){pass.kind != NO_NORM, is_uplo(uplo), n >= 0}), 4, pass,
                      n, n, a, lda, value);
 }
 
+int ROUTINE(lansy)(lib_context *ctx, char norm, char uplo, int64_t n, const scalar *a, int64_t lda,
+                   real *value) {
+    return find_symmetric_norm(ctx, ROUTINE_NAME("lansy"), false, norm, uplo, n, a, lda, value);
+}
+
+#if IS_COMPLEX
+int ROUTINE(lanhe)(lib_context *ctx, char norm, char uplo, int64_t n, const scalar *a, int64_t lda,
+                   real *value) {
+    return find_symmetric_norm(ctx, ROUTINE_NAME("lanhe"), true, norm, uplo, n, a, lda, value);
+}
+#endif
+
 int ROUTINE(lantr)(lib_context *ctx, char norm, char uplo, char diag, int64_t m, int64_t n,
-                   const scalar *a, int64_t lda, double *value) {
+                   const scalar *a, int64_t lda, real *value) {
     const norm_pass pass = {kind_of_norm(norm, false), part_of_flag(uplo),
                             .unit_diagonal = is_flag(diag, 'U')};
     const int info =
@@ -86,7 +100,7 @@ int ROUTINE(laset)(lib_context *ctx, char uplo, int64_t m, int64_t n, scalar alp
 
     const matrix to = view(&call, a, m, n, lda, false);
     if (!is_empty(&to))
-        to.kernels->fill(&to, part_of_flag(uplo), alpha, beta);
+        to.kernels->fill(&to, part_of_flag(uplo), (coefficient)alpha, (coefficient)beta);
     if (call.verbose)
         call_report(&call, 0, ROUTINE_NAME("laset") " m=%" PRId64 " n=%" PRId64, m, n);
     return 0;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "api/mpi/matrix.h"
+#include "api/mpi/typed/matrix.h"
 
 struct ROUTINE(stencil) {
     const lib_comm *comm;

@@ -1,9 +1,15 @@
-#include "kernels/unblocked.h"
+#include "kernels/typed/unblocked.h"
 
-#include "kernels/elementwise.h"
+#include "kernels/typed/elementwise.h"
 
 void TYPED(divide_by_pivot)(const matrix *a, int64_t j) {
     const scalar pivot = *entry_at(a, j, j);
+    if (IS_COMPLEX && has_safe_reciprocal(pivot)) {
+        const scalar reciprocal = reciprocal_of(pivot);
+        for (int64_t i = j + 1; i < a->rows; i++)
+            *entry_at(a, i, j) = times(*entry_at(a, i, j), reciprocal);
+        return;
+    }
     for (int64_t i = j + 1; i < a->rows && pivot != 0; i++)
         *entry_at(a, i, j) /= pivot;
 }
@@ -14,16 +20,16 @@ static void subtract_column(const matrix *a, int64_t j, int64_t l, scalar weight
     scalar *restrict to = entry_at(a, 0, l);
     const int64_t down = row_stride(a);
     for (int64_t i = j + 1; i < a->rows; i++)
-        to[i * down] -= weight * from[i * down];
+        to[i * down] -= times(weight, from[i * down]);
 }
 
 // The row of the largest entry of column j, from row `first` on.
 static int64_t largest_from(const matrix *a, int64_t first, int64_t j) {
     int64_t row = first;
-    scalar largest = -1;
+    real largest = -1;
     for (int64_t i = first; i < a->rows; i++)
-        if (fabs(*entry_at(a, i, j)) > largest) {
-            largest = fabs(*entry_at(a, i, j));
+        if (pivot_size(*entry_at(a, i, j)) > largest) {
+            largest = pivot_size(*entry_at(a, i, j));
             row = i;
         }
     return row;
@@ -43,18 +49,20 @@ void TYPED(unblocked_eliminate)(const matrix *a, pivot_list pivots) {
 // Scaled by a power of two near the largest entry, the squares neither overflow nor all vanish.
 scalar TYPED(make_reflector)(const matrix *a, int64_t j) {
     scalar *alpha = entry_at(a, j, j);
-    const scalar largest = j + 1 < a->rows ? fabs(*entry_at(a, largest_from(a, j + 1, j), j)) : 0;
-    if (largest == 0)
+    const real largest =
+        j + 1 < a->rows ? pivot_size(*entry_at(a, largest_from(a, j + 1, j), j)) : 0;
+    if (largest == 0 && imaginary_part(*alpha) == 0)
         return 0;
-    const int64_t exponent = ilogb(fmax(largest, fabs(*alpha)));
-    const scalar scale = ldexp(1, -(int)min64(max64(exponent, DBL_MIN_EXP), -DBL_MIN_EXP));
-    scalar squares = 0;
+    const int64_t exponent = ilogb(fmax((double)largest, (double)pivot_size(*alpha)));
+    const real scale =
+        (real)ldexp(1, -(int)min64(max64(exponent, REAL_LIMIT(MIN_EXP)), -REAL_LIMIT(MIN_EXP)));
+    real squares = 0;
     for (int64_t i = j + 1; i < a->rows; i++)
-        squares += (*entry_at(a, i, j) * scale) * (*entry_at(a, i, j) * scale);
+        squares += squared_modulus(*entry_at(a, i, j) * scale);
     const householder h = householder_for(*alpha * scale, squares);
-    const scalar reciprocal = 1 / h.divisor;
+    const scalar reciprocal = reciprocal_of(h.divisor);
     for (int64_t i = j + 1; i < a->rows; i++)
-        *entry_at(a, i, j) = *entry_at(a, i, j) * scale * reciprocal;
+        *entry_at(a, i, j) = times(*entry_at(a, i, j) * scale, reciprocal);
     *alpha = h.beta / scale;
     return h.tau;
 }
@@ -65,11 +73,16 @@ void TYPED(unblocked_reflect)(const matrix *a, const matrix *t) {
         scalar sums[NARROW] = {0};
         for (int64_t i = j + 1; i < a->rows; i++)
             for (int64_t l = 0; l < NARROW; l++)
-                sums[l] += *entry_at(a, i, j) * *entry_at(a, i, min64(l, a->cols - 1));
+                sums[l] +=
+                    times(conjugate_of(*entry_at(a, i, j)), *entry_at(a, i, min64(l, a->cols - 1)));
         take_sums(a, t, j, tau, sums);
         for (int64_t l = j + 1; l < a->cols; l++)
             subtract_column(a, j, l, sums[l]);
     }
+}
+
+static scalar value_at(const matrix *a, int64_t i, int64_t j) {
+    return conjugate_if(*entry_at(a, i, j), a->conjugated);
 }
 
 // Each column is overwritten once no other needs it.
@@ -80,9 +93,10 @@ void TYPED(unblocked_multiply_triangle)(const triangular_system *s) {
         for (int64_t step = 0; step < x->cols; step++) {
             const int64_t j = lower ? x->cols - 1 - step : step;
             const range others = lower ? whole(j) : between(j + 1, x->cols);
-            scalar sum = *entry_at(x, i, j) * (s->unit_diagonal ? 1 : *entry_at(&s->t.view, j, j));
+            scalar sum =
+                times(*entry_at(x, i, j), s->unit_diagonal ? 1 : value_at(&s->t.view, j, j));
             for (int64_t l = others.first; l < end_of(others); l++)
-                sum += *entry_at(x, i, l) * *entry_at(&s->t.view, j, l);
-            *entry_at(x, i, j) = s->alpha * sum;
+                sum += times(*entry_at(x, i, l), value_at(&s->t.view, j, l));
+            *entry_at(x, i, j) = scaled_by((scalar)s->alpha, sum);
         }
 }

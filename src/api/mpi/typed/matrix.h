@@ -1,9 +1,9 @@
 // The matrices of the precision being compiled.
-#ifndef API_MPI_MATRIX_H
-#define API_MPI_MATRIX_H
+#ifndef API_MPI_TYPED_MATRIX_H
+#define API_MPI_TYPED_MATRIX_H
 
 #include "api/mpi/run.h"
-#include "kernels/precision.h"
+#include "api/typed/flags.h"
 
 struct ROUTINE(matrix) {
     const lib_comm *comm;
@@ -36,8 +36,13 @@ static inline int64_t mark_of_matrix(const matrix_handle *a) {
     const int64_t shape[] = {x->rows,           x->cols,           x->pattern.p,
                              x->pattern.q,      x->pattern.c,      x->pattern.symmetric,
                              x->row_deal.block, x->col_deal.block, x->pattern.column_major,
-                             x->row_deal.shift, x->col_deal.shift};
+                             x->row_deal.shift, x->col_deal.shift, PRECISION_INDEX};
     return mark_of(shape, sizeof shape / sizeof shape[0]);
+}
+
+// For real data, 'C' is 'T'.
+static inline int64_t mark_of_trans(char trans) {
+    return IS_COMPLEX ? mark_of_flag(trans) : is_flag(trans, 'N');
 }
 
 // The next operand of a call that has begun well.
@@ -45,7 +50,7 @@ static inline const dist_matrix *add_operand(dist_call *call, const dist_matrix 
                                              bool transposed) {
     dist_matrix *x = &call->operands[call->operand_count++];
     *x = *a;
-    bind_kernels(x, call->local.kernels->TYPED(table));
+    bind_kernels(x, call->local.kernels->tables[PRECISION_INDEX]);
     if (transposed)
         transpose_matrix(x);
     return x;

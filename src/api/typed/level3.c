@@ -1,0 +1,216 @@
+// The level 3 BLAS entry points.
+#include "api/typed/arrays.h"
+
+// A product of no terms only scales C, whatever A and B hold.
+static inline void multiply(void (*routine)(executor *, const product *), library_call *call,
+                            const product *p) {
+    const bool has_terms = p->alpha != 0 && p->a.view.cols > 0;
+    if (is_empty(&p->c) || (!has_terms && p->beta == 1))
+        return;
+    if (has_terms)
+        routine(&call->team.base, p);
+    else
+        p->c.kernels->accumulate(&p->c, p->part, p->beta, NULL);
+    if (p->hermitian && p->part != PART_ALL)
+        p->c.kernels->make_diagonal_real(&p->c);
+}
+
+int ROUTINE(gemm)(lib_context *ctx, char transa, char transb, int64_t m, int64_t n, int64_t k,
+                  scalar alpha, const scalar *a, int64_t lda, const scalar *b, int64_t ldb,
+                  scalar beta, scalar *c, int64_t ldc) {
+    const bool a_transposed = !is_flag(transa, 'N');
+    const bool b_transposed = !is_flag(transb, 'N');
+    library_call call;
+    int info = first_bad(5, (bool[]){is_trans(transa), is_trans(transb), m >= 0, n >= 0, k >= 0});
+    info = info ? info : check_view(7, a, m, k, lda, a_transposed, alpha != 0 && n > 0);
+    info = info ? info : check_view(9, b, k, n, ldb, b_transposed, alpha != 0 && m > 0);
+    info = info ? info : check_view(12, c, m, n, ldc, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    const operand left = in_place(view_of_op(&call, transa, a, m, k, lda));
+    const operand right = in_place(transpose(view_of_op(&call, transb, b, k, n, ldb)));
+    multiply(emulated_multiply, &call,
+             &(product){left, right, view(&call, c, m, n, ldc, false), (coefficient)alpha,
+                        (coefficient)beta, .part = PART_ALL});
+    if (call.verbose)
+        call_report(&call, 0, ROUTINE_NAME("gemm") " %c%c m=%" PRId64 " n=%" PRId64 " k=%" PRId64,
+                    transa, transb, m, n, k);
+    return 0;
+}
+
+// ---- Symmetric and Hermitian matrices ----
+
+static inline int rank_update(lib_context *ctx, const char *name, bool hermitian, char uplo,
+                              char trans, int64_t n, int64_t k, scalar alpha, const scalar *a,
+                              int64_t lda, scalar beta, scalar *c, int64_t ldc) {
+    library_call call;
+    int info = first_bad(
+        4, (bool[]){is_uplo(uplo), is_trans_by(trans, hermitian ? 'C' : 'T'), n >= 0, k >= 0});
+    info = info ? info : check_view(6, a, n, k, lda, !is_flag(trans, 'N'), alpha != 0);
+    info = info ? info : check_view(9, c, n, n, ldc, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    const operand factor = in_place(view_of_op(&call, trans, a, n, k, lda));
+    multiply(emulated_multiply, &call,
+             &(product){factor, hermitian ? conjugate_operand(factor) : factor,
+                        view(&call, c, n, n, ldc, false), (coefficient)alpha, (coefficient)beta,
+                        is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER, .hermitian = hermitian});
+    if (call.verbose)
+        call_report(&call, 0, "%s %c%c n=%" PRId64 " k=%" PRId64, name, uplo, trans, n, k);
+    return 0;
+}
+
+static inline int rank_2k_update(lib_context *ctx, const char *name, bool hermitian, char uplo,
+                                 char trans, int64_t n, int64_t k, scalar alpha, const scalar *a,
+                                 int64_t lda, const scalar *b, int64_t ldb, scalar beta, scalar *c,
+                                 int64_t ldc) {
+    const bool transposed = !is_flag(trans, 'N');
+    library_call call;
+    int info = first_bad(
+        4, (bool[]){is_uplo(uplo), is_trans_by(trans, hermitian ? 'C' : 'T'), n >= 0, k >= 0});
+    info = info ? info : check_view(6, a, n, k, lda, transposed, alpha != 0);
+    info = info ? info : check_view(8, b, n, k, ldb, transposed, alpha != 0);
+    info = info ? info : check_view(11, c, n, n, ldc, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    const matrix right = view_of_op(&call, trans, b, n, k, ldb);
+    const product p = {in_place(view_of_op(&call, trans, a, n, k, lda)),
+                       in_place(hermitian ? conjugate(right) : right),
+                       view(&call, c, n, n, ldc, false),
+                       (coefficient)alpha,
+                       (coefficient)beta,
+                       is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER,
+                       .hermitian = hermitian};
+    const product lower = p.part == PART_LOWER ? p : transpose_product(&p);
+    multiply(static_syr2k, &call, &lower);
+    if (call.verbose)
+        call_report(&call, 0, "%s %c%c n=%" PRId64 " k=%" PRId64, name, uplo, trans, n, k);
+    return 0;
+}
+
+static inline int multiply_by_symmetric(lib_context *ctx, const char *name, bool hermitian,
+                                        char side, char uplo, int64_t m, int64_t n, scalar alpha,
+                                        const scalar *a, int64_t lda, const scalar *b, int64_t ldb,
+                                        scalar beta, scalar *c, int64_t ldc) {
+    const bool left = is_flag(side, 'L');
+    const int64_t order = left ? m : n;
+    const int64_t others = left ? n : m;
+    library_call call;
+    int info = first_bad(4, (bool[]){left || is_flag(side, 'R'), is_uplo(uplo), m >= 0, n >= 0});
+    info = info ? info : check_view(6, a, order, order, lda, false, alpha != 0 && others > 0);
+    info = info ? info : check_view(8, b, m, n, ldb, false, alpha != 0);
+    info = info ? info : check_view(11, c, m, n, ldc, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    // B A is (A^T B^T)^T. The upper triangle of A is the lower one of A^T.
+    matrix lower = view(&call, a, order, order, lda, is_flag(uplo, 'U'));
+    lower.conjugated = hermitian && lower.transposed == left;
+    multiply(static_symm, &call,
+             &(product){in_place(lower), in_place(view(&call, b, others, order, ldb, left)),
+                        view(&call, c, order, others, ldc, !left), (coefficient)alpha,
+                        (coefficient)beta, PART_ALL, .hermitian = hermitian});
+    if (call.verbose)
+        call_report(&call, 0, "%s %c%c m=%" PRId64 " n=%" PRId64, name, side, uplo, m, n);
+    return 0;
+}
+
+int ROUTINE(syrk)(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k, scalar alpha,
+                  const scalar *a, int64_t lda, scalar beta, scalar *c, int64_t ldc) {
+    return rank_update(ctx, ROUTINE_NAME("syrk"), false, uplo, trans, n, k, alpha, a, lda, beta, c,
+                       ldc);
+}
+
+int ROUTINE(syr2k)(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k, scalar alpha,
+                   const scalar *a, int64_t lda, const scalar *b, int64_t ldb, scalar beta,
+                   scalar *c, int64_t ldc) {
+    return rank_2k_update(ctx, ROUTINE_NAME("syr2k"), false, uplo, trans, n, k, alpha, a, lda, b,
+                          ldb, beta, c, ldc);
+}
+
+int ROUTINE(symm)(lib_context *ctx, char side, char uplo, int64_t m, int64_t n, scalar alpha,
+                  const scalar *a, int64_t lda, const scalar *b, int64_t ldb, scalar beta,
+                  scalar *c, int64_t ldc) {
+    return multiply_by_symmetric(ctx, ROUTINE_NAME("symm"), false, side, uplo, m, n, alpha, a, lda,
+                                 b, ldb, beta, c, ldc);
+}
+
+#if IS_COMPLEX
+int ROUTINE(herk)(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k, real alpha,
+                  const scalar *a, int64_t lda, real beta, scalar *c, int64_t ldc) {
+    return rank_update(ctx, ROUTINE_NAME("herk"), true, uplo, trans, n, k, alpha, a, lda, beta, c,
+                       ldc);
+}
+
+int ROUTINE(her2k)(lib_context *ctx, char uplo, char trans, int64_t n, int64_t k, scalar alpha,
+                   const scalar *a, int64_t lda, const scalar *b, int64_t ldb, real beta, scalar *c,
+                   int64_t ldc) {
+    return rank_2k_update(ctx, ROUTINE_NAME("her2k"), true, uplo, trans, n, k, alpha, a, lda, b,
+                          ldb, beta, c, ldc);
+}
+
+int ROUTINE(hemm)(lib_context *ctx, char side, char uplo, int64_t m, int64_t n, scalar alpha,
+                  const scalar *a, int64_t lda, const scalar *b, int64_t ldb, scalar beta,
+                  scalar *c, int64_t ldc) {
+    return multiply_by_symmetric(ctx, ROUTINE_NAME("hemm"), true, side, uplo, m, n, alpha, a, lda,
+                                 b, ldb, beta, c, ldc);
+}
+#endif
+
+// ---- Triangles ----
+
+// trsm and trmm differ only in what they do with T.
+static inline int apply_triangle(void (*routine)(executor *, const triangular_system *),
+                                 const char *name, lib_context *ctx, char side, char uplo,
+                                 char transa, char diag, int64_t m, int64_t n, scalar alpha,
+                                 const scalar *a, int64_t lda, scalar *b, int64_t ldb) {
+    const bool left = is_flag(side, 'L');
+    const bool unit = is_flag(diag, 'U');
+    const int64_t order = left ? m : n;
+    const int64_t systems = left ? n : m;
+    library_call call;
+    int info = first_bad(6, (bool[]){left || is_flag(side, 'R'), is_uplo(uplo), is_trans(transa),
+                                     unit || is_flag(diag, 'N'), m >= 0, n >= 0});
+    info = info ? info : check_view(8, a, order, order, lda, false, alpha != 0 && systems > 0);
+    info = info ? info : check_view(10, b, m, n, ldb, false, true);
+    info = info ? info : call_begin(&call, ctx);
+    if (info != 0)
+        return info;
+
+    // op(A) X is (X^T op(A)^T)^T, so T is op(A) on the left and op(A)^T on the right.
+    const bool transposed = is_flag(transa, 'N') != left;
+    const matrix op = view_of_op(&call, transa, a, order, order, lda);
+    const triangular_system system = {.t = in_place(left ? op : transpose(op)),
+                                      .x = in_place(view(&call, b, systems, order, ldb, left)),
+                                      .alpha = (coefficient)alpha,
+                                      .part = is_flag(uplo, 'L') != transposed ? PART_LOWER
+                                                                               : PART_UPPER,
+                                      .unit_diagonal = unit};
+    if (m > 0 && n > 0 && alpha == 0)
+        system.x.view.kernels->accumulate(&system.x.view, PART_ALL, 0, NULL);
+    else if (m > 0 && n > 0)
+        routine(&call.team.base, &system);
+    if (call.verbose)
+        call_report(&call, 0, "%s %c%c%c%c m=%" PRId64 " n=%" PRId64, name, side, uplo, transa,
+                    diag, m, n);
+    return 0;
+}
+
+int ROUTINE(trsm)(lib_context *ctx, char side, char uplo, char transa, char diag, int64_t m,
+                  int64_t n, scalar alpha, const scalar *a, int64_t lda, scalar *b, int64_t ldb) {
+    return apply_triangle(emulated_trsm, ROUTINE_NAME("trsm"), ctx, side, uplo, transa, diag, m, n,
+                          alpha, a, lda, b, ldb);
+}
+
+int ROUTINE(trmm)(lib_context *ctx, char side, char uplo, char transa, char diag, int64_t m,
+                  int64_t n, scalar alpha, const scalar *a, int64_t lda, scalar *b, int64_t ldb) {
+    return apply_triangle(static_trmm, ROUTINE_NAME("trmm"), ctx, side, uplo, transa, diag, m, n,
+                          alpha, a, lda, b, ldb);
+}
