@@ -70,7 +70,10 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(call stems,$(1)))
 DIST_SOURCES := $(wildcard src/dist/*.c src/api/mpi/*.c src/api/mpi/typed/*.c)
 DIST := $(if $(MPI_LIBS),$(call objects,$(DIST_SOURCES)))
 CORE_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
-CORE := $(foreach isa,$(ISAS),$(patsubst src/kernels/%,$(BUILD)/obj/$(isa)/%.o,$(call stems,$(ISA_SOURCES_$(isa))))) \
+# A build for the tests may take the kernels of the sets in BORROWED from the build in LENDER.
+isa_objects = $(patsubst src/kernels/%,$(if $(filter $(1),$(BORROWED)),$(LENDER),$(BUILD))/obj/$(1)/%.o, \
+	$(call stems,$(ISA_SOURCES_$(1))))
+CORE := $(foreach isa,$(ISAS),$(call isa_objects,$(isa))) \
 	$(call objects,$(CORE_SOURCES))
 SERIAL_DRIVER := $(call objects,$(wildcard testing/driver/*.c testing/driver/rows/*.c testing/driver/typed/*.c))
 MPI_DRIVER := $(filter-out %/one_rank.o,$(SERIAL_DRIVER)) $(call objects,$(wildcard testing/driver/mpi/*.c testing/driver/mpi/typed/*.c))

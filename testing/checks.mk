@@ -1,19 +1,22 @@
 # The tests, the sanitizers and the linters. Included by the Makefile.
 
-UNIT := $(patsubst testing/unit/%.c,$(BUILD)/test/%,$(wildcard testing/unit/test_*.c))
+UNIT_OBJECTS := $(call objects,$(wildcard testing/unit/test_*.c testing/unit/typed/test_*.c))
+UNIT := $(addprefix $(BUILD)/test/,$(basename $(notdir $(UNIT_OBJECTS))))
 HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(SERIAL_DRIVER)
 ON_RANKS := $(if $(DIST),$(patsubst testing/%.c,$(BUILD)/test/%,$(wildcard testing/mpi/test_*.c)))
 EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
-	test_accuracy test_numbers test_arrays test_factors test_emulation test_emulated_routines))
+	test_accuracy test_arrays test_emulation test_emulated_routines \
+	$(PRECISIONS:%=test_numbers-%) $(PRECISIONS:%=test_factors-%)))
 
-.PHONY: test test-programs emulated-programs sanitize sanitize-asan sanitize-tsan lint lint-format lint-warnings format
+.PHONY: test test-programs emulated-programs sanitize sanitize-asan sanitize-tsan lint lint-format lint-warnings all-objects format
 
 wrap = $(addprefix -Xlinker --wrap=,$(1))
 $(BUILD)/test/test_resources: TEST_LIBS := $(call wrap,mmap aligned_alloc pthread_create lib_internal_flag_post)
 $(BUILD)/test/mpi/test_failures: TEST_LIBS := $(call wrap,mmap malloc calloc realloc free)
 $(BUILD)/test/mpi/test_scalapack: TEST_LIBS := -lscalapack-openmpi
 $(BUILD)/test/test_messages: $(call objects,$(filter-out %/mpi_transport.c,$(wildcard src/dist/*.c)))
-$(UNIT): $(BUILD)/test/%: $(BUILD)/obj/testing/unit/%.o $(HARNESS) $(CORE)
+$(foreach object,$(UNIT_OBJECTS),$(eval $(BUILD)/test/$(basename $(notdir $(object))): $(object)))
+$(UNIT): $(HARNESS) $(CORE)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
 	@$(LINK) $^ $(TEST_LIBS) -lcmocka $(CHECK_LIBS) -o $@
@@ -32,40 +35,49 @@ $(BUILD)/test/unload: $(call objects,testing/unit/unload.c testing/driver/suppor
 test-programs: all $(UNIT) $(ON_RANKS) $(BUILD)/test/unload
 
 # The AVX-512 kernels again, on portable intrinsics, so that any CPU with AVX2 tests their logic.
-emulated-programs:
-	@$(if $(EMULATED),$(MAKE) --no-print-directory BUILD=$(BUILD)/emulated EMULATE_AVX512=1 $(EMULATED))
+emulated-programs: $(CORE)
+	@$(if $(EMULATED),$(MAKE) --no-print-directory BUILD=$(BUILD)/emulated EMULATE_AVX512=1 \
+		LENDER=$(BUILD) BORROWED='avx2 portable' CFLAGS=-O1 $(EMULATED))
 
 test: test-programs emulated-programs
 	@testing/run $(BUILD) all
 
-# With -j the two run side by side.
+# With -j the two run side by side. The kernels are instrumented for AVX2 only; the rest have the
+# same sources.
 SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZE_tsan := -fsanitize=thread
 sanitize: sanitize-asan sanitize-tsan
-sanitize-asan sanitize-tsan: sanitize-%:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$* test-programs SANITIZE='-g1 $(SANITIZE_$*)'
+sanitize-asan sanitize-tsan: sanitize-%: $(CORE)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$* test-programs \
+		LENDER=$(BUILD) BORROWED='avx512 amx' CFLAGS='-O1 -g1' SANITIZE='$(SANITIZE_$*)'
 	@testing/run $(BUILD)/$* sanitized
 
 C_FILES := $(shell find include src testing timing docs -name '*.[ch]')
-PLAIN_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))
-TIDY := $(PLAIN_SOURCES:%=tidy/%) $(foreach isa,$(ISAS),$(ISA_SOURCES_$(isa):%=tidy-$(isa)/%))
+PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))
+
+# Between them, s and z take each branch of a typed source. One source shows AVX-512's header.
+TYPED_TIDY := $(filter-out $(SIMD_SOURCES),$(TYPED_SOURCES))
+TIDY := $(PLAIN_SOURCES:%=tidy/d/-/%) $(foreach p,s z,$(TYPED_TIDY:%=tidy/$(p)/-/%)) \
+	$(if $(ISAS),$(foreach p,s z,$(SIMD_SOURCES:%=tidy/$(p)/avx2/%) tidy/$(p)/avx512/src/kernels/simd/pack.c) \
+	$(INT8_SOURCES:%=tidy/d/portable/%) tidy/d/amx/src/kernels/int8/passes.c)
 
 lint: lint-format lint-warnings $(TIDY)
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
+# The warnings that need the optimizer come from a build with WERROR=-Werror, which .ci/run makes.
 lint-warnings:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror test-programs
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror CFLAGS=-fsyntax-only all-objects
 
+all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) docs/% \
+	$(if $(DIST),,$(DIST_SOURCES) testing/mpi/% testing/driver/mpi/%),$(filter %.c,$(C_FILES))))
+
+# tidy/PRECISION/INSTRUCTION SET/SOURCE
+tidy_word = $(word $(1),$(subst /, ,$*))
 tidy/%:
-	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
-
-define tidy_rule
-tidy-$(1)/%:
-	@clang-tidy --quiet $$* -- $$(LANGUAGE) $$(WARNINGS) -fno-caret-diagnostics $$(ISA_FLAGS_$(1))
-endef
-$(foreach isa,$(ISAS),$(eval $(call tidy_rule,$(isa))))
+	@clang-tidy --quiet $(patsubst $(call tidy_word,1)/$(call tidy_word,2)/%,%,$*) -- $(LANGUAGE) $(WARNINGS) \
+		-fno-caret-diagnostics -DPRECISION=$(call tidy_word,1) $(ISA_FLAGS_$(call tidy_word,2))
 
 format:
 	@clang-format -i $(C_FILES)

@@ -2,11 +2,11 @@
 
 test_the_tester_sweeps_every_combination() {
     exits 0 '^108 of 108 cases ok' tilelib-test dpotrf --n 1:300:37 --uplo L,U --threads 1,2,7 --nb 8,64
-    exits 0 '^240 of 240 cases ok' tilelib-test all --n=0,131 --family random,cond,graded,covariance
+    exits 0 '^1216 of 1216 cases ok' tilelib-test all --n=0,67 --family random,cond,graded,covariance
 }
 
 test_norms_and_copies_match_lapack() {
-    exits 0 '^([0-9]+) of \1 cases ok' tilelib-test dlange dlansy dlantr dlacpy dlaset --norm O,I,M,F \
+    exits 0 '^([0-9]+) of \1 cases ok' tilelib-test {s,z}la{nge,nsy,ntr,cpy,set} clanhe --norm O,I,M,F \
         --uplo L,U --diag N,U --m 0,1,19,2100 --n 0,1,30
 }
 
@@ -21,8 +21,13 @@ test_the_drivers_take_a_matrix_file() {
     printf '%s\n' '%%MatrixMarket matrix array real general' '2 2' 4 1 2 9 >general.mtx
     printf '%s\n' '%%MatrixMarket matrix array real general' '2 2' 4 2 2 1 >singular.mtx
     printf '%s\n' '%%MatrixMarket matrix array real general' '1 2' 4 1 >wide.mtx
+    printf '%s\n' '%%MatrixMarket matrix array complex hermitian' '2 2' '4 0' '2 1' '10 0' >complex.mtx
+    printf '%s\n' '%%MatrixMarket matrix array real general' '1 1' 1e39 >huge.mtx
     head -n 4 general.mtx >short.mtx
-    exits 0 '^30 of 30' tilelib-test all --matrix 'good one.mtx'
+    exits 0 '^152 of 152' tilelib-test all --matrix 'good one.mtx'
+    exits 0 '^41 of 41' tilelib-test zall --matrix complex.mtx
+    exits 2 'the matrix is complex, and dgesv is a real routine' tilelib-test dgesv --matrix complex.mtx
+    exits 2 'too large for sgesv' tilelib-test sgesv --matrix huge.mtx
     exits 0 '^1 of 1' tilelib-time dposv --matrix 'good one.mtx' --rounds 1
     exits 0 '^1 of 1' tilelib-test dgemm --matrix general.mtx --n 5
     exits 1 'info = 2: the matrix is not positive definite' tilelib-test dposv --matrix indefinite.mtx
@@ -52,12 +57,13 @@ test_bad_command_lines_say_why() {
 }
 
 test_the_timer_times_a_reference_beside_us() {
-    tilelib-time all --n 40 --rounds 1 --ref libopenblas.so.0 --csv >times.csv
-    [ "$(column routine <times.csv | sort -u | wc -l)" = 30 ]
-    [ "$(column ref <times.csv | grep -c OpenBLAS)" = 30 ]
-    for name in n seconds gflops ratio; do
-        [ "$(column $name <times.csv | awk '$1 > 0' | wc -l)" = 30 ]
+    tilelib-time dall call --n 20 --rounds 1 --ref libopenblas.so.0 --csv >times.csv
+    [ "$(column routine <times.csv | sort -u | wc -l)" = 76 ]
+    [ "$(column ref <times.csv | grep -c OpenBLAS)" = 66 ]
+    for name in n seconds gflops; do
+        [ "$(column $name <times.csv | awk '$1 > 0' | wc -l)" = 76 ]
     done
+    [ "$(column ratio <times.csv | awk '$1 > 0' | wc -l)" = 66 ]
 }
 
 test_progress_shows_only_on_a_terminal() {

@@ -86,6 +86,18 @@ static void report_best_rival(rivals *field, double flops, table *row) {
     table_number(row, "max", 5, "%.2f", best->ratios[rounds - 1]);
 }
 
+// No other library has the routine.
+static void report_no_rival(const routine *r, table *row) {
+    table_text(row, "ref", 24, "");
+    if (r->distributed) {
+        table_text(row, "ref_grid", 0, "");
+        table_text(row, "ref_nb", 0, "");
+    }
+    static const char *const headings[] = {"ref_threads", "ref_gflops", "ratio", "min", "max"};
+    for (size_t i = 0; i < COUNT(headings); i++)
+        table_text(row, headings[i], 5, "");
+}
+
 static outcome time_case(lib_context *ctx, const routine *r, const problem *original,
                          problem_source source, table *row) {
     const contender us = {.ctx = ctx};
@@ -97,9 +109,9 @@ static outcome time_case(lib_context *ctx, const routine *r, const problem *orig
     const usage before = usage_since(ctx, (usage){0});
     const double first = time_single_call(&watch, &us);
     const usage used = usage_since(ctx, before);
-    if (r->distributed)
+    if (r->call_fortran && r->distributed)
         enter_scalapack(field, r, source, threads_per_rank(ctx));
-    else
+    else if (r->call_fortran)
         choose_rivals(field, &watch, lib_context_threads(ctx));
     for (size_t round = 0; round < rounds; round++) {
         for (rival *other = field->all; other < field->all + field->count; other++)
@@ -118,6 +130,8 @@ static outcome time_case(lib_context *ctx, const routine *r, const problem *orig
     table_number(row, "gflops", 7, "%.2f", 1e-9 * flops_of(r, original) / median(seconds, rounds));
     if (field->count > 0)
         report_best_rival(field, flops_of(r, original), row);
+    else if (reference_count > 0)
+        report_no_rival(r, row);
     for (rival *other = field->all; r->distributed && other < field->all + field->count; other++)
         free_scalapack_problem(other->who.library, &other->own_problem);
     free(field);
@@ -146,10 +160,6 @@ int main(int argc, char **argv) {
         die("give at most %d of --ref, and one number of --rounds", MOST_REFERENCES);
     if (given_rounds->count > 0)
         rounds = (size_t)given_rounds->values[0].number;
-
-    for (size_t i = 0; i < q.routine_count; i++)
-        if (paths->count > 0 && !q.routines[i]->call_fortran)
-            die("--ref: no other library has %s", q.routines[i]->name);
 
     remember_affinity();
     for (; reference_count < paths->count; reference_count++)

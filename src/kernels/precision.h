@@ -148,6 +148,23 @@ static inline scalar reciprocal_of(scalar x) {
     return IS_COMPLEX ? conjugate_of(x) / squared_modulus(x) : 1 / real_part(x);
 }
 
+static inline scalar times_two_to(scalar x, int exponent) {
+    return from_parts(REAL_MATH(scalbn)(real_part(x), exponent),
+                      REAL_MATH(scalbn)(imaginary_part(x), exponent));
+}
+
+// a / b at any scale. C's complex division can overflow on its way to a modest quotient.
+static inline scalar quotient_of(scalar a, scalar b) {
+    const real a_size = pivot_size(a / 2);
+    const real b_size = pivot_size(b / 2);
+    if (!IS_COMPLEX || !(a_size > 0 && b_size > 0 && isfinite(a_size) && isfinite(b_size)))
+        return a / b;
+    const int a_exponent = REAL_MATH(ilogb)(a_size);
+    const int b_exponent = REAL_MATH(ilogb)(b_size);
+    return times_two_to(times_two_to(a, -a_exponent) / times_two_to(b, -b_exponent),
+                        a_exponent - b_exponent);
+}
+
 // As bytes, which go through the integer registers: some CPUs store those twice as fast.
 static inline void swap_entries(scalar *x, scalar *y) {
     char kept[2][sizeof(scalar)];

@@ -109,7 +109,8 @@ static matrix take_like(arena *memory, matrix like, const kernel_table *kernels)
 static void plan(pipeline *base, plan_request request, arena *memory) {
     refinement *r = (refinement *)base;
     const mixed_system *s = r->system;
-    base->workers = request.threads;
+    base->workers =
+        workers_for(request, bytes_of(&s->a) * (double)(s->a.rows + s->b.cols), INT64_MAX);
     base->spare_bytes = 0;
     r->sizes = NULL;
     if (request.lean)

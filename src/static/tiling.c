@@ -61,7 +61,7 @@ axis axis_by_extent(const kernel_table *kernels, int64_t extent) {
 }
 
 size_t spare_beside(const pipeline *p, plan_request request, size_t taken) {
-    const double wanted = 64 * p->operand_bytes + (64 << 10);
+    const double wanted = request.tile_size ? (double)INFINITY : 64 * p->operand_bytes + (64 << 10);
     const size_t left = request.lean || taken > request.limit ? 0 : request.limit - taken;
     return (wanted < (double)left ? (size_t)wanted : left) / 64 * 64;
 }

@@ -78,30 +78,23 @@ lib_comm_options random_options(uint64_t *random) {
 
 // The outer matrix has as much after the block as before it.
 static dense outer_array(const dense *block, const embedding *at) {
-    return dense_new(block->rows + 2 * at->i, block->cols + 2 * at->j, 0);
-}
-
-static void copy_block(const dense *to, const dense *from) {
-    for (int64_t j = 0; j < to->cols; j++)
-        memcpy(at(to, 0, j), at(from, 0, j), (size_t)to->rows * sizeof(double));
+    return dense_new(block->precision, block->rows + 2 * at->i, block->cols + 2 * at->j, 0);
 }
 
 void spread_problem_open(spread_problem *s, const routine *serial, const problem *original,
                          const embedding places[OPERANDS]) {
+    const distributed_api *api = api_in(serial->precision);
     *s = (spread_problem){serial, original, .spread = *original};
     for (int x = 0; x < OPERANDS && original->x[x].data; x++) {
         const dense *a = &original->x[x];
         const embedding *place = memcpy(&s->places[x], &places[x], sizeof *places);
         dense array = outer_array(a, place);
         const dense block = block_at(&array, place->i, place->j, a->rows, a->cols);
-        lib_dmatrix *view = NULL;
-        copy_block(&block, a);
-        s->outer[x] = new_matrix(&place->layout, array.rows, array.cols);
-        assert_int_equal(
-            lib_dmatrix_scatter(world, x % world->net.base.size, array.data, array.ld, s->outer[x]),
-            0);
-        assert_int_equal(
-            lib_dmatrix_view(world, s->outer[x], place->i, place->j, a->rows, a->cols, &view), 0);
+        void *view = NULL;
+        dense_copy(&block, a);
+        assert_int_equal(api->create(&place->layout, array.rows, array.cols, &s->outer[x]), 0);
+        assert_int_equal(api->scatter(x % world->net.base.size, &array, s->outer[x]), 0);
+        assert_int_equal(api->view(s->outer[x], place->i, place->j, a->rows, a->cols, &view), 0);
         s->operands[x].matrix = view;
         s->spread.x[x].shards = &s->operands[x];
         dense_free(&array);
@@ -110,28 +103,26 @@ void spread_problem_open(spread_problem *s, const routine *serial, const problem
 
 void spread_problem_close(spread_problem *s) {
     for (int x = 0; x < OPERANDS; x++) {
-        lib_dmatrix_destroy(s->operands[x].matrix);
-        lib_dmatrix_destroy(s->outer[x]);
+        api_in(s->serial->precision)->destroy(s->operands[x].matrix);
+        api_in(s->serial->precision)->destroy(s->outer[x]);
     }
 }
 
 int spread_problem_call(const spread_problem *s) {
-    char name[16];
-    snprintf(name, sizeof name, "p%s", s->serial->name);
-    return find_routine(name)->call(NULL, &s->spread);
+    return distributed_twin(s->serial)->call(NULL, &s->spread);
 }
 
 static void gather_block(const spread_problem *s, int x, const dense *result) {
     const embedding *place = &s->places[x];
     dense array = outer_array(result, place);
     const dense block = block_at(&array, place->i, place->j, result->rows, result->cols);
-    assert_int_equal(lib_dmatrix_gather(world, 0, array.data, array.ld, s->outer[x]), 0);
-    copy_block(result, &block);
+    assert_int_equal(api_in(array.precision)->gather(0, &array, s->outer[x]), 0);
+    dense_copy(result, &block);
     for (int64_t j = 0; j < array.cols; j++)
         for (int64_t i = 0; i < array.rows; i++)
             if (i < place->i || j < place->j || i >= place->i + block.rows ||
                 j >= place->j + block.cols)
-                assert_true(isnan(*at(&array, i, j)));
+                assert_true(isnan(creal(get(&array, i, j))));
     dense_free(&array);
 }
 
@@ -166,7 +157,7 @@ void check_case(const char *serial_name, test_case c, lib_layout layout) {
     const embedding place = {.layout = layout};
     problem p = problem_new(r, &c, NULL);
     spread_problem s;
-    spread_problem_open(&s, r, &p, (embedding[]){place, place, place});
+    spread_problem_open(&s, r, &p, (embedding[]){place, place, place, place});
     assert_int_equal(spread_problem_call(&s), 0);
     assert_solved(&s);
     spread_problem_close(&s);

@@ -12,11 +12,15 @@ void stop_mpi(void);
 
 int own_rank(void);
 
-// The serial routines that have a distributed namesake.
-enum { SPREAD_ROUTINES = 6 };
+// The serial routines that have a distributed namesake. The first are those in IN_D.
+enum { SPREAD_IN_D = 6, SPREAD_ROUTINES = 26 };
 
 static inline const routine *spread_routine(size_t index) {
-    return find_routine(distributed_routine(index)->name + 1);
+    static const char *const stems[] = {"gemm", "syrk", "trsm", "potrf", "potrs", "posv"};
+    const size_t common = SPREAD_IN_D * (size_t)PRECISIONS;
+    return index < common
+               ? serial_routine((precision)(index / SPREAD_IN_D), stems[index % SPREAD_IN_D])
+               : serial_routine(index == common ? IN_Z : IN_C, "herk");
 }
 
 // Makes `world` a new one, on those ranks and that context.
@@ -40,7 +44,7 @@ typedef struct {
     const problem *original;
     problem spread;
     shards operands[OPERANDS];
-    lib_dmatrix *outer[OPERANDS];
+    void *outer[OPERANDS];
     embedding places[OPERANDS];
 } spread_problem;
 

@@ -118,8 +118,8 @@ static void a_bad_argument_on_one_rank_is_bad_on_all(void **state) {
     const test_case shape = case_of("n=20 k=30");
     problem p = problem_new(r, &shape, NULL);
     spread_problem s;
-    spread_problem_open(&s, r, &p,
-                        (embedding[]){{.layout = layouts[0]}, {.layout = layouts[1]}, {.i = 0}});
+    spread_problem_open(
+        &s, r, &p, (embedding[OPERANDS]){{.layout = layouts[0]}, {.layout = layouts[1]}, {.i = 0}});
     lib_dmatrix *a = s.operands[A].matrix;
     lib_dmatrix *b = s.operands[B].matrix;
     lib_dmatrix *c = s.operands[C].matrix;
@@ -214,11 +214,11 @@ static void check_routine(void *argument, int info) {
 static void a_routine_without_memory_leaves_its_operands_intact(void **state) {
     (void)state;
     const test_case c = case_of("n=30 nrhs=9");
-    for (size_t i = 0; i < SPREAD_ROUTINES; i++) {
+    for (size_t i = 0; i < SPREAD_IN_D; i++) {
         const embedding place = {.layout = layouts[i % COUNT(layouts)]};
         problem p = problem_new(spread_routine(i), &c, NULL);
         spread_problem s;
-        spread_problem_open(&s, spread_routine(i), &p, (embedding[]){place, place, place});
+        spread_problem_open(&s, spread_routine(i), &p, (embedding[OPERANDS]){place, place, place});
         assert_true(refuse_in_turn((int)i % rank_count(), call_routine, check_routine, &s) > 0);
         spread_problem_close(&s);
         problem_free(&p);

@@ -49,7 +49,7 @@ int MPI_Comm_free(MPI_Comm *comm) {
 }
 
 static void check_each_routine(const char *sizes) {
-    for (size_t row = 0; row < SPREAD_ROUTINES; row++)
+    for (size_t row = 0; row < SPREAD_IN_D; row++)
         for (lib_layout_kind kind = LIB_LAYOUT_2D; kind <= LIB_LAYOUT_SBC; kind++)
             check_case(spread_routine(row)->name, case_of("%s", sizes),
                        (lib_layout){kind, .nb = 16});

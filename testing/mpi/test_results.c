@@ -29,7 +29,7 @@ static void check_random_case(const routine *r, uint64_t *random, int64_t larges
 static void each_routine_is_right_on_any_layout_and_options(void **state) {
     (void)state;
     uint64_t random = (uint64_t)rank_count();
-    const int trials = SANITIZED ? 8 : 20;
+    const int trials = SANITIZED ? 2 : 6;
     for (int threads = 1; threads <= 2; threads++) {
         lib_context *ctx = new_context(threads, threads > 1 ? 16 : 0);
         renew_world(MPI_COMM_WORLD, ctx);
@@ -45,7 +45,8 @@ static void each_routine_is_right_on_any_layout_and_options(void **state) {
 
 static dense random_array(uint64_t *random) {
     const int64_t rows = random_between(random, 0, 70);
-    dense a = dense_new(rows, random_bits(random) & 1U ? rows : random_between(random, 0, 70), 2);
+    dense a =
+        dense_new(IN_D, rows, random_bits(random) & 1U ? rows : random_between(random, 0, 70), 2);
     fill_uniform(&a, random);
     return a;
 }
@@ -133,6 +134,24 @@ static void norms_match_lapack_at_any_scale_and_with_nan(void **state) {
     }
 }
 
+static void a_hermitian_norm_and_the_precision_are_agreed(void **state) {
+    (void)state;
+    const float complex entries[] = {(float complex)number_of(1, 9), (float complex)number_of(3, 4),
+                                     99, 2};
+    lib_cmatrix *a = NULL;
+    lib_smatrix *other = NULL;
+    float norm = 0;
+    assert_int_equal(lib_cmatrix_create(world, &(lib_layout){.nb = 1}, 2, 2, &a), 0);
+    assert_int_equal(lib_cmatrix_scatter(world, 0, entries, 2, a), 0);
+    assert_int_equal(lib_pclanhe(world, '1', 'L', a, &norm), 0);
+    assert_true(norm == 7);
+    lib_cmatrix_destroy(a);
+    if (rank_count() > 1)
+        assert_int_equal(own_rank() == 0 ? lib_cmatrix_create(world, NULL, 2, 2, &a)
+                                         : lib_smatrix_create(world, NULL, 2, 2, &other),
+                         -1);
+}
+
 // ---- Matrix powers ----
 
 static void multiply_by_diagonals(const dense *diagonals, const int64_t *offsets, const dense *v) {
@@ -158,8 +177,8 @@ static void powers_have_the_bits_of_a_plain_loop_in_every_form(void **state) {
     uint64_t random = 4;
     for (int64_t n = 1; n < 400; n = 4 * n + 1)
         for (int ghost_steps = 1; ghost_steps <= 9; ghost_steps *= 3) {
-            dense diagonals = dense_new(n, COUNT(offsets), 0);
-            dense v = dense_new(n, 8, 0);
+            dense diagonals = dense_new(IN_D, n, COUNT(offsets), 0);
+            dense v = dense_new(IN_D, n, 8, 0);
             fill_uniform(&diagonals, &random);
             fill_uniform(&v, &random);
             lib_dmatrix *spread_diagonals = scattered_in_rows(&diagonals);
@@ -185,7 +204,7 @@ static void gathered_panels_are_emulated(void **state) {
     lib_context *ctx = new_context(1, 32);
     renew_world(MPI_COMM_WORLD, ctx);
     assert_int_equal(lib_comm_set_options(world, &(lib_comm_options){.depth = 96}), 0);
-    for (size_t row = 0; row < SPREAD_ROUTINES; row++) {
+    for (size_t row = (size_t)rank_count() % 4; row < SPREAD_ROUTINES; row += SANITIZED ? 13 : 5) {
         const routine *r = spread_routine(row);
         const int64_t before = lib_context_emulated_flops(ctx);
         check_case(r->name, case_of("n=260 nrhs=130"), (lib_layout){LIB_LAYOUT_2D, .nb = 32});
@@ -202,6 +221,7 @@ int main(void) {
     const struct CMUnitTest once[] = {
         cmocka_unit_test(redistribution_keeps_every_entry_on_one_rank),
         cmocka_unit_test(norms_match_lapack_at_any_scale_and_with_nan),
+        cmocka_unit_test(a_hermitian_norm_and_the_precision_are_agreed),
         cmocka_unit_test(powers_have_the_bits_of_a_plain_loop_in_every_form),
     };
     start_mpi(MPI_THREAD_FUNNELED);

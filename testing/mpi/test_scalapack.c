@@ -41,7 +41,7 @@ static twin twin_new(const blacs_grid *g, uint64_t seed, int i, int j, int m, in
     const bool inside = g->context >= 0;
     const int rows = inside ? numroc_(INT(N), INT(l->mb), &g->row, &l->first_row, &l->p) : 0;
     const int cols = inside ? numroc_(INT(N), INT(l->nb), &g->col, &l->first_col, &l->q) : 0;
-    twin t = {.ours = dense_new(rows, cols, 3),
+    twin t = {.ours = dense_new(IN_D, rows, cols, 3),
               .descriptor = {1, g->context, N, N, (int)l->mb, (int)l->nb, l->first_row,
                              l->first_col, rows + 3}};
     assert_int_equal(

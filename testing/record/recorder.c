@@ -4,6 +4,8 @@
 
 static recorder *active;
 
+#define FIRST_ADDRESS (UINT64_C(1) << 60U)
+
 // Kernels that the calling thread runs between pipelines are in no graph.
 static void note(event e) {
     if (active->worker < active->graph.workers)
@@ -15,10 +17,11 @@ static void note_flops(double flops) {
 }
 
 // A triangle counts as its whole square.
+// A view without data only gives the size of a packed block, and one on a stack is no other's.
 static void note_view(event_kind kind, const matrix *view) {
     const matrix stored = view->transposed ? transpose(*view) : *view;
     const size_t size = (size_t)view->kernels->element_size;
-    if (is_empty(view) || !view->data) // without data, it only gives the size of a packed block
+    if (is_empty(view) || (uintptr_t)view->data < FIRST_ADDRESS)
         return;
     note((event){.kind = kind,
                  .memory = {(uintptr_t)stored.data, (size_t)stored.rows * size,
@@ -67,7 +70,9 @@ static void pack(const operand *block) {
     note_packed(WRITE_MEMORY, block);
 }
 
-static void pack_symmetric(const matrix *lower, range rows, range cols, packing to) {
+static void pack_symmetric(const matrix *lower, range rows, range cols, packing to,
+                           bool hermitian) {
+    (void)hermitian;
     pack(&(operand){submatrix(*lower, rows, cols), to});
 }
 
@@ -105,8 +110,18 @@ static void add_products(const matrix *y, const matrix *a, const matrix *x) {
     accumulate(y, PART_ALL, 1, a);
 }
 
+// The tile factorizations use the two triangles of a small square apart, so those are told apart.
 static void copy(const matrix *to, matrix_part part, const matrix *from) {
-    accumulate(to, part, 0, from);
+    if (part == PART_ALL || to->cols > 48 || to->transposed || from->transposed) {
+        accumulate(to, part, 0, from);
+        return;
+    }
+    for (range col = {0, 1}; col.first < to->cols; col.first++) {
+        const range rows = common(rows_in_part(part, to->rows, col), whole(to->rows));
+        const matrix source = submatrix(*from, rows, col);
+        const matrix target = submatrix(*to, rows, col);
+        accumulate(&target, PART_ALL, 0, &source);
+    }
 }
 
 static void fill(const matrix *a, matrix_part part, coefficient off_diagonal,
@@ -133,7 +148,10 @@ static void eliminate(const matrix *a, pivot_list pivots) {
 static void swap_rows(const matrix *a, pivot_list pivots, bool backward) {
     (void)backward;
     note_pivots(READ_MEMORY, pivots);
-    note_view(WRITE_MEMORY, a);
+    const matrix top = rows_of_view(*a, whole(pivots.count));
+    const matrix bottom = rows_of_view(*a, between(pivots.count + pivots.gap, a->rows));
+    note_view(WRITE_MEMORY, &top);
+    note_view(WRITE_MEMORY, &bottom);
 }
 
 static void finish_reflectors(const matrix *t) {
@@ -162,8 +180,7 @@ static void convert(const converted_operand *x, const crt_tables *crt) {
 // NOLINTNEXTLINE(readability-non-const-parameter): the kernel table's signature
 static void update(const emulated_product *tile, char *scratch, emulation_tally *tally) {
     const matrix *c = &tile->c;
-    const size_t bytes =
-        layout_scratch(c->rows, c->cols, tile->a.store->chunk, tile->a.store->moduli).bytes;
+    const size_t bytes = layout_scratch(c->rows, c->cols, tile->a.store).bytes;
     const double triangle = tile->part == PART_ALL ? 0 : (double)c->cols * (double)c->cols / 2;
     (void)tally;
     note_converted(READ_MEMORY, &tile->a);
@@ -210,7 +227,7 @@ void recorder_start(recorder *r, const kernel_table *model, plan_request request
     *r = (recorder){.base = {.execute = record, .tile_size = request.tile_size},
                     .kernels = *model,
                     .request = request,
-                    .next_address = UINT64_C(1) << 60U};
+                    .next_address = FIRST_ADDRESS};
     r->kernels.pack = pack;
     r->kernels.pack_symmetric = pack_symmetric;
     r->kernels.multiply = r->kernels.multiply_thin = multiply;
@@ -237,11 +254,13 @@ void recorder_finish(recorder *r) {
 
 residue_store recorded_store(recorder *r, int64_t rows, int64_t chunk) {
     char *summaries = take_addresses(r, (size_t)ceil_div(rows, PANEL) * sizeof(panel_summary));
-    return (residue_store){
-        .summaries = (panel_summary *)summaries, .chunk = chunk, .moduli = MAX_MODULI};
+    return (residue_store){.summaries = (panel_summary *)summaries,
+                           .chunk = chunk,
+                           .moduli = MAX_MODULI,
+                           .parts = r->kernels.parts};
 }
 
 matrix recorded_matrix(recorder *r, int64_t rows, int64_t cols, bool transposed) {
     char *data = take_addresses(r, (size_t)(rows * cols * r->kernels.element_size));
-    return (matrix){data, rows, cols, transposed ? cols : rows, &r->kernels, transposed};
+    return (matrix){data, rows, cols, transposed ? cols : rows, &r->kernels, transposed, false};
 }

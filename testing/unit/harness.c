@@ -37,6 +37,11 @@ int run_on_each_emulating_kernel(const struct CMUnitTest *tests, size_t count) {
     return run_on_first_kernels(EMULATING_KERNELS, tests, count);
 }
 
+const routine *routine_in_turn(size_t turn) {
+    enum { STRIDE = 211 }; // a prime above their number
+    return routine_at(turn * STRIDE % serial_routines());
+}
+
 lib_context *new_context(int threads, int64_t tile_size) {
     lib_context *ctx = NULL;
     if (lib_context_create(&ctx) != 0 ||
@@ -84,14 +89,17 @@ test_case random_case(uint64_t *random, int64_t largest) {
     long sizes[4];
     for (size_t i = 0; i < COUNT(sizes); i++)
         sizes[i] = random_size(random, largest);
+    char ops[3];
+    for (size_t i = 0; i < COUNT(ops); i++)
+        ops[i] = "NNTC"[random_between(random, 0, 3)];
     const uint64_t bits = random_bits(random);
     return case_of(
         "m=%ld n=%ld k=%ld nrhs=%ld side=%c uplo=%c trans=%c transa=%c transb=%c diag=%c "
-        "pad=%d alpha=%s beta=%s family=%s seed=%d",
-        sizes[0], sizes[1], sizes[2], sizes[3], "LR"[bits & 1U], "LU"[bits >> 1U & 1U],
-        "NT"[bits >> 2U & 1U], "NT"[bits >> 3U & 1U], "NT"[bits >> 4U & 1U], "NU"[bits >> 5U & 1U],
-        (int)(bits >> 6U & 3U), scalars[bits >> 8U & 3U], scalars[(bits >> 10U) % 5],
-        families[(bits >> 20U) % 3], (int)(bits >> 40U));
+        "pad=%d alpha=%s beta=%s family=%s phase=%s seed=%d",
+        sizes[0], sizes[1], sizes[2], sizes[3], "LR"[bits & 1U], "LU"[bits >> 1U & 1U], ops[0],
+        ops[1], ops[2], "NU"[bits >> 5U & 1U], (int)(bits >> 6U & 3U), scalars[bits >> 8U & 3U],
+        scalars[(bits >> 10U) % 5], families[(bits >> 20U) % 3], bits >> 30U & 1U ? "0" : "0.9",
+        (int)(bits >> 40U));
 }
 
 static uint64_t run_copy(lib_context *ctx, const routine *r, const problem *p, bool judge) {

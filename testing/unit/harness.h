@@ -26,6 +26,9 @@ int run_on_each_kernel(const struct CMUnitTest *tests, size_t count);
 // The same for those that emulate. There may be none.
 int run_on_each_emulating_kernel(const struct CMUnitTest *tests, size_t count);
 
+// Goes through all the serial routines, in an order that mixes families and precisions.
+const routine *routine_in_turn(size_t turn);
+
 // A context with the kernel under test.
 lib_context *new_context(int threads, int64_t tile_size);
 

@@ -1,7 +1,7 @@
 // Seeded properties: entry-wise error bounds against extended precision, and the same bits at any
 // thread count.
 #include <fenv.h>
-#include <math.h>
+#include <string.h>
 
 #include "unit/harness.h"
 
@@ -11,12 +11,19 @@ typedef struct {
     char trans, uplo, diag;
 } operand_view;
 
-static long double entry(operand_view a, int64_t i, int64_t j) {
+typedef long double complex exact;
+
+static exact entry(operand_view a, int64_t i, int64_t j) {
     const int64_t row = a.trans == 'N' ? i : j;
     const int64_t col = a.trans == 'N' ? j : i;
     if (!in_triangle(a.uplo, row, col))
         return 0;
-    return row == col && a.diag == 'U' ? 1 : (long double)*at(a.array, row, col);
+    const number x = row == col && a.diag == 'U' ? 1 : get(a.array, row, col);
+    return (exact)(a.trans == 'C' ? conj(x) : x);
+}
+
+static long double size_of_entry(exact x) {
+    return fabsl(creall(x)) + fabsl(cimagl(x));
 }
 
 static operand_view plain(const dense *a, char trans) {
@@ -27,7 +34,7 @@ static operand_view plain(const dense *a, char trans) {
 typedef struct {
     operand_view left, right;
     const dense *start, *result;
-    double alpha, beta, result_scale;
+    number alpha, beta, result_scale;
     char uplo;
 } identity;
 
@@ -38,27 +45,25 @@ static void assert_holds(identity e) {
         for (int64_t i = 0; i < e.result->rows; i++) {
             if (!in_triangle(e.uplo, i, j))
                 continue;
-            long double sum =
-                !e.start || e.beta == 0 ? 0 : (long double)e.beta * (long double)*at(e.start, i, j);
-            long double size = fabsl(sum);
+            exact sum = !e.start || e.beta == 0 ? 0 : (exact)e.beta * (exact)get(e.start, i, j);
+            long double size = size_of_entry(sum);
             for (int64_t l = 0; l < depth; l++) {
-                const long double term =
-                    (long double)e.alpha * entry(e.left, i, l) * entry(e.right, l, j);
+                const exact term = (exact)e.alpha * entry(e.left, i, l) * entry(e.right, l, j);
                 sum += term;
-                size += fabsl(term);
+                size += size_of_entry(term);
             }
             const long double error =
-                fabsl(sum - (long double)e.result_scale * (long double)*at(e.result, i, j));
-            if (!(error <= (long double)(depth + 8) * 0x1p-53L * size))
-                fail_msg("entry (%ld, %ld) is off by %Lg u", (long)i, (long)j,
-                         error / size * 0x1p53L);
+                cabsl(sum - (exact)e.result_scale * (exact)get(e.result, i, j)) /
+                (long double)unit_roundoff(e.result->precision);
+            if (!(error <= (long double)(depth + 8) * size))
+                fail_msg("entry (%ld, %ld) is off by %Lg u", (long)i, (long)j, error / size);
         }
 }
 
 static identity identity_of(const routine *r, const problem *before, const problem *after) {
     const dense *a = &after->x[A];
     const char uplo = before->uplo;
-    if (r == find_routine("dgemm"))
+    if (strcmp(r->stem, "gemm") == 0)
         return (identity){plain(a, before->transa),
                           plain(&after->x[B], before->transb),
                           &before->x[C],
@@ -67,7 +72,7 @@ static identity identity_of(const routine *r, const problem *before, const probl
                           before->beta,
                           1,
                           'G'};
-    if (r == find_routine("dsyrk"))
+    if (strcmp(r->stem, "syrk") == 0)
         return (identity){plain(a, before->trans),
                           plain(a, before->trans == 'N' ? 'T' : 'N'),
                           &before->x[B],
@@ -76,9 +81,9 @@ static identity identity_of(const routine *r, const problem *before, const probl
                           before->beta,
                           1,
                           uplo};
-    if (r == find_routine("dpotrf"))
-        return (identity){{a, uplo == 'L' ? 'N' : 'T', uplo, 'N'},
-                          {a, uplo == 'L' ? 'T' : 'N', uplo, 'N'},
+    if (strcmp(r->stem, "potrf") == 0)
+        return (identity){{a, uplo == 'L' ? 'N' : 'C', uplo, 'N'},
+                          {a, uplo == 'L' ? 'C' : 'N', uplo, 'N'},
                           NULL,
                           &before->x[A],
                           1,
@@ -106,12 +111,13 @@ static int64_t random_tile_size(uint64_t *random, int64_t largest) {
 
 static void every_entry_meets_the_classical_bound(void **state) {
     (void)state;
-    static const char *const names[] = {"dgemm", "dsyrk", "dtrsm", "dpotrf"};
+    static const char *const names[] = {"gemm", "syrk", "trsm", "potrf"};
     lib_context *ctx = new_context(3, 0);
     uint64_t random = 1;
-    for (size_t trial = 0; trial < (SANITIZED ? 400 : 2000); trial++) {
-        const routine *r = find_routine(names[trial % COUNT(names)]);
-        const int64_t largest = trial % 41 < 4 ? 290 : trial % 7 < 3 ? 90 : 30;
+    for (size_t trial = 0; trial < (SANITIZED ? 200 : 1600); trial++) {
+        const routine *r = serial_routine((precision)(trial / COUNT(names) % PRECISIONS),
+                                          names[trial % COUNT(names)]);
+        const int64_t largest = trial % 67 < 2 ? 290 : trial % 7 < 3 ? 90 : 30;
         const test_case c = random_case(&random, largest);
         problem before = problem_new(r, &c, NULL);
         problem after = problem_copy(r, &before);
@@ -144,9 +150,10 @@ static void small_problems_have_the_same_bits_on_any_threads(void **state) {
     static const size_t caps[] = {SIZE_MAX, SIZE_MAX, 0, 30000, 300000};
     lib_context *ctx = new_context(1, 0);
     uint64_t random = 2;
-    for (size_t trial = 0; trial < (SANITIZED ? 90 : 360); trial++) {
-        const test_case c = random_case(&random, 200);
-        lib_context_set_tile_size(ctx, random_tile_size(&random, 200));
+    for (size_t trial = 0; trial < (SANITIZED ? 1 : 3) * serial_routines(); trial++) {
+        const int64_t largest = SANITIZED ? 70 : 160;
+        const test_case c = random_case(&random, largest);
+        lib_context_set_tile_size(ctx, random_tile_size(&random, largest));
         lib_context_set_workspace_cap(ctx, caps[trial % COUNT(caps)]);
         assert_same_bits(ctx, routine_at(trial % serial_routines()), &c);
     }
@@ -158,22 +165,27 @@ static void large_problems_have_the_same_bits_on_any_threads(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"dpotrf", "n=811"},
-        {"dposv", "n=803 nrhs=77 uplo=U"},
+        {"zposv", "n=403 nrhs=77 uplo=U"},
         {"dpotrs", "n=1700 nrhs=1"},
-        {"dpotrs", "n=1300 nrhs=3 uplo=U"},
+        {"cpotrs", "n=1300 nrhs=3 uplo=U"},
         {"dgemm", "m=421 n=397 k=601 transb=T"},
-        {"dgemm", "m=3001 n=61 k=530 transa=T"},
+        {"sgemm", "m=3001 n=61 k=530 transa=T"},
         {"dgemm", "m=50 n=7001 k=300 beta=0"},
         {"dgemm", "m=67 n=59 k=20011"},
         {"dgemm", "m=2 n=3 k=300007 transa=T"},
-        {"dgemm", "m=5003 n=2 k=1100"},
+        {"zgemm", "m=2003 n=2 k=1100"},
         {"dgemm", "m=3 n=2503 k=1100"},
         {"dgemm", "m=1500 n=1400 k=3"},
-        {"dsyrk", "n=523 k=777 uplo=U"},
+        {"cherk", "n=523 k=777 uplo=U"},
         {"dsyrk", "n=61 k=30011 trans=T beta=0"},
-        {"dtrsm", "m=611 n=503 uplo=U alpha=2"},
+        {"strsm", "m=611 n=503 uplo=U alpha=2"},
         {"dtrsm", "m=4001 n=200 side=R"},
         {"dtrsm", "m=900 n=20 transa=T"},
+        {"sgetrf", "m=1003 n=650"},
+        {"zgeqrf", "m=403 n=350"},
+        {"cpotri", "n=403 uplo=U"},
+        {"zher2k", "n=303 trans=C phase=1"},
+        {"dsgesv", "n=703"},
     };
     if (UNDER_TSAN)
         skip();

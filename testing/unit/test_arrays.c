@@ -15,18 +15,22 @@ typedef struct {
 // at the end of a page, or starts at the start of one.
 static mapping relocate(dense *a, int64_t ld, bool at_end) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t column = (size_t)a->rows * sizeof(double);
-    const size_t bytes = a->cols > 0 ? (size_t)((a->cols - 1) * ld) * sizeof(double) + column : 0;
+    const size_t column = (size_t)a->rows * entry_bytes(a->precision);
+    const size_t bytes =
+        a->cols > 0 ? (size_t)((a->cols - 1) * ld) * entry_bytes(a->precision) + column : 0;
     mapping m = {NULL, (bytes + page - 1) / page * page + 2 * page};
     m.start = mmap(NULL, m.bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_ptr_not_equal(m.start, MAP_FAILED);
-    const dense moved = {(double *)(m.start + (at_end ? m.bytes - page - bytes : page)), a->rows,
-                         a->cols, .ld = ld};
+    const dense moved = {{m.start + (at_end ? m.bytes - page - bytes : page)},
+                         a->rows,
+                         a->cols,
+                         ld,
+                         .precision = a->precision};
     for (int64_t j = 0; j < a->cols && column > 0; j++) {
-        char *first = (char *)at(&moved, 0, j);
+        char *first = address_of(&moved, 0, j);
         const size_t offset = (uintptr_t)first % page;
         assert_int_equal(mprotect(first - offset, offset + column, PROT_READ | PROT_WRITE), 0);
-        memcpy(first, at(a, 0, j), column);
+        memcpy(first, address_of(a, 0, j), column);
     }
     *a = moved;
     return m;
@@ -38,14 +42,15 @@ static void assert_right_when_relocated(lib_context *ctx, const routine *r, cons
     problem before = problem_new(r, c, NULL);
     problem result = problem_copy(r, &before);
     problem moved = before;
+    moved.handle = result.handle;
     mapping maps[OPERANDS];
     for (unsigned x = 0; x < OPERANDS; x++)
         maps[x] = relocate(&moved.x[x], ld && (which >> x & 1U) ? ld : moved.x[x].ld, at_end);
     const int info = r->call(ctx, &moved);
     for (int x = 0; x < OPERANDS; x++) {
         for (int64_t j = 0; j < moved.x[x].cols && r->use[x] != READ; j++)
-            memcpy(at(&result.x[x], 0, j), at(&moved.x[x], 0, j),
-                   (size_t)moved.x[x].rows * sizeof(double));
+            memcpy(address_of(&result.x[x], 0, j), address_of(&moved.x[x], 0, j),
+                   (size_t)moved.x[x].rows * entry_bytes(moved.x[x].precision));
         munmap(maps[x].start, maps[x].bytes);
     }
     assert_null(problem_judge(r, &before, &result, info, false).fault);
@@ -58,7 +63,7 @@ static void nothing_past_either_end_is_touched(void **state) {
     static const int sizes[] = {0, 1, 2, 7, 9, 19, 33, 83, 171};
     uint64_t random = 3;
     lib_context *ctx = new_context(2, 0);
-    for (size_t trial = 0; trial < (SANITIZED ? 600 : 2400); trial++) {
+    for (size_t trial = 0; trial < (SANITIZED ? 4 : 24) * serial_routines(); trial++) {
         test_case c = random_case(&random, 1);
         for (parameter_id id = P_M; id <= P_NRHS; id++)
             c.of[id].number =
@@ -80,12 +85,12 @@ static void leading_dimensions_may_pass_32_bits(void **state) {
     lib_context *ctx = new_context(2, 0);
     const test_case three = case_of("n=3");
     assert_right_when_relocated(ctx, find_routine("dpotrf"), &three, strides[0], 1, true);
-    for (size_t trial = 0; trial < 600; trial++) {
+    for (size_t trial = 0; trial < (SANITIZED ? 1 : 6) * serial_routines(); trial++) {
         const test_case c = random_case(&random, 20);
         lib_context_set_tile_size(ctx, random_between(&random, 0, 1) * 8);
         const int64_t ld = strides[random_between(&random, 0, 2)];
         assert_right_when_relocated(ctx, routine_at(trial % serial_routines()), &c, ld,
-                                    (unsigned)random_between(&random, 1, 7), true);
+                                    (unsigned)random_between(&random, 1, 15), true);
     }
     lib_context_destroy(ctx);
 }
@@ -98,36 +103,47 @@ typedef struct {
 } signature;
 
 static const signature signatures[] = {
-    {"dgemm", .transa = 1, .transb = 2, .m = 3, .n = 4, .k = 5, .arrays = {7, 9, 12}},
-    {"dsyrk", .uplo = 1, .trans = 2, .n = 3, .k = 4, .arrays = {6, 9}},
-    {"dtrsm", .side = 1, .uplo = 2, .transa = 3, .diag = 4, .m = 5, .n = 6, .arrays = {8, 10}},
-    {"dpotrf", .uplo = 1, .n = 2, .arrays = {3}},
-    {"dpotrs", .uplo = 1, .n = 2, .nrhs = 3, .arrays = {4, 6}},
-    {"dposv", .uplo = 1, .n = 2, .nrhs = 3, .arrays = {4, 6}},
-    {"dsymm", .side = 1, .uplo = 2, .m = 3, .n = 4, .arrays = {6, 8, 11}},
-    {"dsyr2k", .uplo = 1, .trans = 2, .n = 3, .k = 4, .arrays = {6, 8, 11}},
-    {"dtrmm", .side = 1, .uplo = 2, .transa = 3, .diag = 4, .m = 5, .n = 6, .arrays = {8, 10}},
-    {"dtrtri", .uplo = 1, .diag = 2, .n = 3, .arrays = {4}},
-    {"dlauum", .uplo = 1, .n = 2, .arrays = {3}},
-    {"dpotri", .uplo = 1, .n = 2, .arrays = {3}},
-    {"dgetrf", .m = 1, .n = 2, .arrays = {3, 5}},
-    {"dgetrs", .trans = 1, .n = 2, .nrhs = 3, .arrays = {4, 6, 7}},
-    {"dgesv", .n = 1, .nrhs = 2, .arrays = {3, 5, 6}},
-    {"dgetri", .n = 1, .arrays = {2, 4}},
-    {"dgeqrf", .m = 1, .n = 2, .arrays = {3, 5}},
-    {"dgelqf", .m = 1, .n = 2, .arrays = {3, 5}},
-    {"dormqr", .side = 1, .trans = 2, .m = 3, .n = 4, .k = 5, .arrays = {6, 8, 9}},
-    {"dormlq", .side = 1, .trans = 2, .m = 3, .n = 4, .k = 5, .arrays = {6, 8, 9}},
-    {"dorgqr", .m = 1, .n = 2, .k = 3, .arrays = {4, 6}},
-    {"dorglq", .m = 1, .n = 2, .k = 3, .arrays = {4, 6}},
-    {"dlange", .norm = 1, .m = 2, .n = 3, .arrays = {4, 6}},
-    {"dlansy", .norm = 1, .uplo = 2, .n = 3, .arrays = {4, 6}},
-    {"dlantr", .norm = 1, .uplo = 2, .diag = 3, .m = 4, .n = 5, .arrays = {6, 8}},
-    {"dlacpy", .m = 2, .n = 3, .arrays = {4, 6}},
-    {"dlaset", .m = 2, .n = 3, .arrays = {6}},
-    {"dpocon", .uplo = 1, .n = 2, .arrays = {3, 6}},
-    {"dgecon", .norm = 1, .n = 2, .arrays = {3, 6}},
-    {"dgels", .trans = 1, .m = 2, .n = 3, .nrhs = 4, .arrays = {5, 7}},
+    {"gemm", .transa = 1, .transb = 2, .m = 3, .n = 4, .k = 5, .arrays = {7, 9, 12}},
+    {"syrk", .uplo = 1, .trans = 2, .n = 3, .k = 4, .arrays = {6, 9}},
+    {"trsm", .side = 1, .uplo = 2, .transa = 3, .diag = 4, .m = 5, .n = 6, .arrays = {8, 10}},
+    {"potrf", .uplo = 1, .n = 2, .arrays = {3}},
+    {"potrs", .uplo = 1, .n = 2, .nrhs = 3, .arrays = {4, 6}},
+    {"posv", .uplo = 1, .n = 2, .nrhs = 3, .arrays = {4, 6}},
+    {"symm", .side = 1, .uplo = 2, .m = 3, .n = 4, .arrays = {6, 8, 11}},
+    {"syr2k", .uplo = 1, .trans = 2, .n = 3, .k = 4, .arrays = {6, 8, 11}},
+    {"trmm", .side = 1, .uplo = 2, .transa = 3, .diag = 4, .m = 5, .n = 6, .arrays = {8, 10}},
+    {"trtri", .uplo = 1, .diag = 2, .n = 3, .arrays = {4}},
+    {"lauum", .uplo = 1, .n = 2, .arrays = {3}},
+    {"potri", .uplo = 1, .n = 2, .arrays = {3}},
+    {"getrf", .m = 1, .n = 2, .arrays = {3, 5}},
+    {"getrs", .trans = 1, .n = 2, .nrhs = 3, .arrays = {4, 6, 7}},
+    {"gesv", .n = 1, .nrhs = 2, .arrays = {3, 5, 6}},
+    {"getri", .n = 1, .arrays = {2, 4}},
+    {"geqrf", .m = 1, .n = 2, .arrays = {3, 5}},
+    {"gelqf", .m = 1, .n = 2, .arrays = {3, 5}},
+    {"ormqr", .side = 1, .trans = 2, .m = 3, .n = 4, .k = 5, .arrays = {6, 8, 9}},
+    {"ormlq", .side = 1, .trans = 2, .m = 3, .n = 4, .k = 5, .arrays = {6, 8, 9}},
+    {"orgqr", .m = 1, .n = 2, .k = 3, .arrays = {4, 6}},
+    {"orglq", .m = 1, .n = 2, .k = 3, .arrays = {4, 6}},
+    {"lange", .norm = 1, .m = 2, .n = 3, .arrays = {4, 6}},
+    {"lansy", .norm = 1, .uplo = 2, .n = 3, .arrays = {4, 6}},
+    {"lantr", .norm = 1, .uplo = 2, .diag = 3, .m = 4, .n = 5, .arrays = {6, 8}},
+    {"lacpy", .m = 2, .n = 3, .arrays = {4, 6}},
+    {"laset", .m = 2, .n = 3, .arrays = {6}},
+    {"pocon", .uplo = 1, .n = 2, .arrays = {3, 6}},
+    {"gecon", .norm = 1, .n = 2, .arrays = {3, 6}},
+    {"gels", .trans = 1, .m = 2, .n = 3, .nrhs = 4, .arrays = {5, 7}},
+    {"herk", .uplo = 1, .trans = 2, .n = 3, .k = 4, .arrays = {6, 9}},
+    {"her2k", .uplo = 1, .trans = 2, .n = 3, .k = 4, .arrays = {6, 8, 11}},
+    {"hemm", .side = 1, .uplo = 2, .m = 3, .n = 4, .arrays = {6, 8, 11}},
+    {"lanhe", .norm = 1, .uplo = 2, .n = 3, .arrays = {4, 6}},
+    {"sposv", .uplo = 1, .n = 2, .nrhs = 3, .arrays = {4, 6, 8}},
+    {"sgesv", .n = 1, .nrhs = 2, .arrays = {3, 5, 6, 8}},
+    {"geqrf_tiled", .m = 1, .n = 2, .arrays = {3}},
+    {"ormqr_tiled", .trans = 1, .m = 2, .n = 3, .nrhs = 4, .arrays = {5, 0, 8}},
+    {"geqrs_tiled", .m = 1, .n = 2, .nrhs = 3, .arrays = {4, 0, 7}},
+    {"getrf_incpiv", .n = 1, .arrays = {2}},
+    {"getrs_incpiv", .n = 1, .nrhs = 2, .arrays = {3, 0, 6}},
 };
 
 // Spoils the argument at `position`, if there is one. `way` chooses between two bad strides.
@@ -145,7 +161,7 @@ static bool spoil(problem *p, const signature *s, int position, bool way) {
     for (size_t i = 0; i < COUNT(sizes); i++)
         if (size_positions[i] == position)
             *sizes[i] = way ? -1 : INT64_MIN;
-    for (int x = 0; x < OPERANDS && s->arrays[x] > 0; x++) {
+    for (int x = 0; x < OPERANDS; x++) {
         if (s->arrays[x] == position)
             p->x[x].data = NULL;
         if (s->arrays[x] + 1 == position && p->x[x].cols > 1) // a vector has no stride
@@ -156,10 +172,12 @@ static bool spoil(problem *p, const signature *s, int position, bool way) {
 
 static void bad_arguments_are_numbered_and_nothing_is_written(void **state) {
     (void)state;
-    assert_int_equal(COUNT(signatures), serial_routines());
-    for (const signature *s = signatures; s < signatures + COUNT(signatures); s++) {
+    for (size_t row = 0; row < serial_routines(); row++) {
         int refusals = 0;
-        const routine *r = find_routine(s->name);
+        const routine *r = routine_at(row);
+        const signature *s = signatures;
+        while (strcmp(s->name, r->stem) != 0)
+            assert_true(++s < signatures + COUNT(signatures));
         const test_case c = case_of("m=5 n=6 k=7 nrhs=3 transa=T");
         problem p = problem_new(r, &c, NULL);
         const uint64_t before = problem_hash(r, &p, true);
@@ -171,12 +189,16 @@ static void bad_arguments_are_numbered_and_nothing_is_written(void **state) {
             assert_int_equal(problem_hash(r, &p, true), before);
             refusals++;
         }
-        assert_true(refusals >= 2 * 4);
+        assert_true(refusals >= 2 * 3);
+        if (r->transposes_by && r->precision & COMPLEX) {
+            p.trans = r->transposes_by == 'C' ? 'T' : 'C';
+            assert_int_equal(r->call(NULL, &p), -s->trans);
+        }
         problem_free(&p);
     }
 }
 
-static void flags_may_be_lower_case_and_c_is_t(void **state) {
+static void flags_may_be_lower_case_and_real_c_is_t(void **state) {
     (void)state;
     lib_context *ctx = new_context(1, 0);
     for (size_t variant = 0; variant < 2 * serial_routines(); variant++) {
@@ -187,7 +209,9 @@ static void flags_may_be_lower_case_and_c_is_t(void **state) {
         const uint64_t expected = solve_and_hash(ctx, r, &p);
         char *const flags[] = {&p.norm, &p.side, &p.uplo, &p.trans, &p.transa, &p.transb, &p.diag};
         for (size_t i = 0; i < COUNT(flags); i++)
-            *flags[i] = (char)(*flags[i] == 'T' && i % 2 ? 'c' : tolower(*flags[i]));
+            *flags[i] =
+                (char)(*flags[i] == 'T' && i % 2 && !(r->precision & COMPLEX) ? 'c'
+                                                                              : tolower(*flags[i]));
         assert_int_not_equal(expected, 0);
         assert_int_equal(hash_of_call(ctx, r, &p), expected);
         problem_free(&p);
@@ -213,7 +237,7 @@ int main(void) {
         cmocka_unit_test(nothing_past_either_end_is_touched),
         cmocka_unit_test(leading_dimensions_may_pass_32_bits),
         cmocka_unit_test(bad_arguments_are_numbered_and_nothing_is_written),
-        cmocka_unit_test(flags_may_be_lower_case_and_c_is_t),
+        cmocka_unit_test(flags_may_be_lower_case_and_real_c_is_t),
         cmocka_unit_test(arrays_that_are_not_touched_may_be_null),
     };
     return run_on_each_kernel(tests, COUNT(tests));

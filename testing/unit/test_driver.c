@@ -61,15 +61,20 @@ static void one_wrong_entry_fails_the_check(void **state) {
         problem after = problem_copy(r, &before);
         assert_int_equal(r->call(NULL, &after), 0);
         assert_null(problem_judge(r, &before, &after, 0, sampled).fault);
-        const dense *out = &after.x[C];
-        while (r->use[out - after.x] == READ || !out->data || (out->cols == 1 && out->rows > 1))
+        const dense *out = &after.x[D];
+        while (r->use[out - after.x] == READ || !out->entries || (out->cols == 1 && out->rows > 1))
             out--;
-        double *entry = out->rows > 1 ? at(out, 40, 2) : out->data; // or a norm, or an estimate
-        const double right = *entry;
-        *entry += variant / 2 % 2 ? (double)NAN : out->rows > 1 ? 1e-8 : 100 * right;
+        const int64_t i = out->rows > 1 ? 40 : 0; // or it is a norm, or an estimate
+        const int64_t j = out->rows > 1 ? 2 : 0;
+        const number right = get(out, i, j);
+        const double error = r->precision & SINGLE ? 30 : after.handle ? 1e-6 : 1e-8;
+        put(out, i, j,
+            right + (variant / 2 % 2 ? POISON
+                     : out->rows > 1 ? error * (1 + cabs(right))
+                                     : 100 * right));
         assert_non_null(problem_judge(r, &before, &after, 0, sampled).fault);
-        *entry = right;
-        *at(out, out->rows, 0) = 0; // padding
+        put(out, i, j, right);
+        put(out, out->rows, 0, 0); // padding
         assert_non_null(problem_judge(r, &before, &after, 0, sampled).fault);
         problem_free_copy(r, &after);
         problem_free(&before);

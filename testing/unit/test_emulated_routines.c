@@ -47,12 +47,28 @@ static void every_routine_emulates_and_keeps_its_bits(void **state) {
         {"dtrsm", "m=50 n=300 side=R alpha=-3"},
         {"dpotrf", "n=715"},
         {"dposv", "n=330 nrhs=40 uplo=U family=covariance range=0.3"},
+        {"sgemm", "m=130 n=70 k=131 transa=T pad=1 beta=0.5"},
+        {"cgemm", "m=70 n=75 k=140 transa=C phase=1"},
+        {"zgemm", "m=45 n=70 k=131 transb=C beta=0"},
+        {"zgemm", "m=45 n=70 k=70 transa=C transb=C phase=2"},
+        {"zherk", "n=70 k=150 trans=C uplo=U"},
+        {"csyrk", "n=70 k=150 phase=1"},
+        {"ztrsm", "m=270 n=20 transa=C phase=1"},
+        {"spotrf", "n=330 uplo=U"},
+        {"cpotrf", "n=330"},
+        {"dgeqrf", "m=300 n=270"},
+        {"sorglq", "m=270 n=300 k=250"},
+        {"zunmqr", "m=50 n=140 k=100 side=R"},
+        {"cunmlq", "m=140 n=50 k=100 trans=C"},
+        {"sgels", "m=330 n=270 nrhs=9"},
     };
-    for (size_t i = 0; i < COUNT(cases); i++) {
+    for (size_t i = 0; i < COUNT(cases); i += UNDER_TSAN ? 3 : 1) {
         const routine *r = find_routine(cases[i][0]);
         const test_case c = case_of("%s", cases[i][1]);
         problem p = problem_new(r, &c, NULL);
-        assert_true(assert_right_on_any_threads(r, &p) > 0.65);
+        const double share = assert_right_on_any_threads(r, &p);
+        if (!(share > 0.65))
+            fail_msg("%s emulates only %g", r->name, share);
         problem_free(&p);
     }
 }

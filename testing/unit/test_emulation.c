@@ -17,7 +17,8 @@ typedef struct {
 } trial;
 
 static trial uniform_trial(int64_t m, int64_t n, int64_t k) {
-    trial t = {dense_new(m, k, 1), dense_new(k, n, 0), dense_new(m, n, 2), 1, 0, (uint64_t)(m + k)};
+    trial t = {dense_new(IN_D, m, k, 1), dense_new(IN_D, k, n, 0), dense_new(IN_D, m, n, 2), 1, 0,
+               (uint64_t)(m + k)};
     fill_uniform(&t.a, &t.random);
     fill_uniform(&t.b, &t.random);
     fill_uniform(&t.c, &t.random);
@@ -276,8 +277,8 @@ static void worst_case_residues_are_reduced_exactly(void **state) {
     if (SANITIZED)
         skip();
     lib_context *ctx = new_context(2, 512);
-    dense a = dense_new(N, K, 0);
-    dense c = dense_new(N, N, 0);
+    dense a = dense_new(IN_D, N, K, 0);
+    dense c = dense_new(IN_D, N, N, 0);
     for (int64_t l = 0; l < K; l++)
         for (int64_t i = 0; i < N; i++)
             *at(&a, i, l) = 1 + (double)i * 0x1p-48;
@@ -306,6 +307,59 @@ static void a_very_long_depth_goes_in_slices(void **state) {
     assert_true(most.share > 0.8 && most.share < 1 && most.excess <= 1);
 }
 
+// ---- The other precisions ----
+
+// As excess_of, with moduli of complex numbers. Extended precision is enough for the sums.
+static double excess_in(const problem *p, const dense *c, int64_t i, int64_t j) {
+    long double complex sum = 0;
+    long double size = 0;
+    for (int64_t l = 0; l < p->k; l++) {
+        const long double complex term = (long double complex)get(&p->x[A], i, l) *
+                                         (long double complex)conj(get(&p->x[B], j, l));
+        sum += term;
+        size += cabsl(term);
+    }
+    return (double)(cabsl((long double complex)get(c, i, j) - sum) /
+                    (sqrtl((long double)p->k) * size + 2 * cabsl(sum))) /
+           unit_roundoff(p->precision);
+}
+
+// Row 40 of each factor is hidden from the sample, and the certificate must catch their product.
+static findings hidden_rows_in(precision of, int bits, const char *accuracy) {
+    const routine *gemm = serial_routine(of, "gemm");
+    const test_case c = case_of("m=100 n=100 k=128 transb=C beta=0");
+    problem p = problem_new(gemm, &c, NULL);
+    lib_context *ctx = new_context(2, 64);
+    for (int64_t l = 0; l < p.k; l++)
+        put(&p.x[l % 2 ? A : B], 40, l, get(&p.x[l % 2 ? A : B], 40, l) * ldexp(1, bits));
+    lib_context_set_accuracy(ctx, accuracy);
+    assert_int_equal(gemm->call(ctx, &p), 0);
+    findings f = {(double)lib_context_emulated_flops(ctx) / flops_of(gemm, &p), 0,
+                  lib_context_moduli(ctx)};
+    for (int64_t j = 0; j < p.n; j++)
+        for (int64_t i = 0; i < p.m; i++) {
+            const double excess = excess_in(&p, &p.x[C], i, j);
+            f.excess = excess <= f.excess || isnan(f.excess) ? f.excess : excess;
+        }
+    lib_context_destroy(ctx);
+    problem_free(&p);
+    return f;
+}
+
+static void each_precision_keeps_the_contract_with_its_own_u(void **state) {
+    (void)state;
+    for (precision of = 0; of < PRECISIONS; of++) {
+        const findings plain = hidden_rows_in(of, 0, "componentwise");
+        assert_true(plain.share == 1 && plain.excess < 0.5);
+        assert_in_range(plain.moduli, of & SINGLE ? 7 : 14, of & SINGLE ? 8 : 16);
+        for (int bits = 2; bits <= 20; bits += 6) {
+            const findings f = hidden_rows_in(of, bits, "componentwise");
+            assert_true(f.excess <= 1 && f.share > 0.85 && (bits < 10 || f.share < 1));
+        }
+        assert_true(hidden_rows_in(of, 20, "normwise").excess > 100);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ordinary_data_is_emulated_with_few_moduli),
@@ -319,6 +373,7 @@ int main(void) {
         cmocka_unit_test(integers_and_cancellation_are_exact),
         cmocka_unit_test(worst_case_residues_are_reduced_exactly),
         cmocka_unit_test(a_very_long_depth_goes_in_slices),
+        cmocka_unit_test(each_precision_keeps_the_contract_with_its_own_u),
     };
     return run_on_each_emulating_kernel(tests, COUNT(tests));
 }

@@ -4,12 +4,13 @@
 #include "kernels/select.h"
 #include "record/recorder.h"
 #include "static/emulated/emulator.h"
+#include "static/tiled/tiled.h"
 #include "unit/harness.h"
 
 // Only their geometry is used, so the CPU need not have their instructions.
 static const kernel_table *const models[] = {
 #if defined(__x86_64__)
-    &d_avx2_kernels, &d_avx512_kernels,
+    &d_avx2_kernels, &d_avx512_kernels, &s_avx512_kernels, &z_avx2_kernels,
 #endif
     &d_openblas_kernels};
 
@@ -25,6 +26,8 @@ typedef enum {
     REDUCE,
     ORMQR,
     ORGQR,
+    TILE_QR,
+    TILE_LU,
     EMULATED_GEMM,
     EMULATED_TRAPEZOID,
     ALGORITHMS
@@ -65,7 +68,9 @@ static void record_factors(recorder *r, recorded_call c) {
                     recorded_matrix(r, m, has_b ? c.k : 0, c.flags & 2U)};
     r->kernels.emulation = NULL;
     if (c.algorithm == GETRF) {
-        static_getrf(&r->base, &a, (pivot_list){(int64_t *)(void *)p.taus.data, least, 1});
+        static_getrf(&r->base, &a,
+                     (pivot_list){(int64_t *)(void *)recorded_matrix(r, 2 * least, 1, false).data,
+                                  least, 1, 0});
     } else if (c.algorithm == GEQRF) {
         static_geqrf(&r->base, &p);
     } else if (c.algorithm == REDUCE) {
@@ -76,6 +81,20 @@ static void record_factors(recorder *r, recorded_call c) {
         p.taus.rows = c.flags & 4U ? min64(least, c.k) : least;
         static_orgqr(&r->base, &p);
     }
+}
+
+// With the first flag, QR is tall enough for a tree.
+static void record_tiled(recorder *r, recorded_call c) {
+    const bool is_tall = c.algorithm == TILE_QR && c.flags & 1U;
+    const matrix a = recorded_matrix(r,
+                                     c.algorithm == TILE_LU ? c.n
+                                     : is_tall              ? 8 * c.m
+                                                            : c.m,
+                                     is_tall ? ceil_div(c.n, 4) : c.n, false);
+    arena memory = {recorded_matrix(r, INT64_C(1) << 32U, 1, false).data, 0};
+    const tile_factors f = lay_out_factors(c.algorithm == TILE_QR ? &tile_qr : &tile_lu, &a,
+                                           r->base.tile_size, &memory);
+    tiled_factor(&r->base, &f);
 }
 
 static void record(recorder *r, recorded_call c) {
@@ -90,6 +109,8 @@ static void record(recorder *r, recorded_call c) {
         invert_packed(&r->base, &a, (inversion){second, !second || c.flags & 4U, false});
     } else if (c.algorithm >= EMULATED_GEMM) {
         record_emulated(r, c);
+    } else if (c.algorithm >= TILE_QR) {
+        record_tiled(r, c);
     } else if (c.algorithm >= GETRF) {
         record_factors(r, c);
     } else if (c.algorithm == TRSM || c.algorithm == TRMM) {
@@ -111,7 +132,7 @@ static void record(recorder *r, recorded_call c) {
 }
 
 // The least that the last pipeline of the call must do.
-static double flops_of(recorded_call c) {
+static double least_flops(recorded_call c) {
     const double m = (double)c.m;
     const double n = (double)c.n;
     const double k = (double)c.k;
@@ -136,11 +157,12 @@ static graph_report assert_sound(const kernel_table *model, plan_request request
     record(&r, c);
     const graph_report report = check_graph(&r.graph);
     if (report.fault != SOUND || r.strayed)
-        fail_msg("fault %d: algorithm %d, %ld x %ld x %ld, flags %u, %s, %d threads, tile %ld",
-                 report.fault, c.algorithm, (long)c.m, (long)c.n, (long)c.k, c.flags, model->name,
-                 request.threads, (long)request.tile_size);
+        fail_msg(
+            "fault %d: algorithm %d, %ld x %ld x %ld, flags %u, panel %d, %d threads, tile %ld",
+            report.fault, c.algorithm, (long)c.m, (long)c.n, (long)c.k, c.flags,
+            (int)model->panel_rows, request.threads, (long)request.tile_size);
     assert_true(r.graph.workers <= request.threads);
-    assert_true(r.graph.workers == 0 || report.work >= flops_of(c) * (1 - 1e-9));
+    assert_true(r.graph.workers == 0 || report.work >= least_flops(c) * (1 - 1e-9));
     if (c.algorithm < EMULATED_GEMM) { // an emulated update is a part of its routine's workspace
         assert_true(!request.lean || r.graph.workspace_bytes == 0);
         assert_true((double)r.graph.workspace_bytes <= r.graph.operand_bytes + (64 << 20));
@@ -166,6 +188,8 @@ static void sweep(uint64_t seed, int trials, int64_t tile_size, int64_t largest)
             c.m *= c.algorithm == REDUCE ? 8 : 1;
             c.n /= c.algorithm == REDUCE && c.n >= 8 ? 8 : 1;
             c.k = c.algorithm >= GETRF && c.algorithm <= ORGQR ? min64(c.k, largest / 2) : c.k;
+            c.m /= c.algorithm >= TILE_QR && c.algorithm <= TILE_LU && c.m >= 3 ? 3 : 1;
+            c.n /= c.algorithm >= TILE_QR && c.algorithm <= TILE_LU && c.n >= 3 ? 3 : 1;
             const kernel_table *model = models[random_between(&seed, 0, COUNT(models) - 1)];
             assert_sound(model,
                          (plan_request){threads, threads, tile_size,
@@ -203,7 +227,7 @@ static void sixty_four_workers_are_kept_busy(void **state) {
                  {{SYRK, 0, 4000, 4000, 0}, 0.75},    {{TRSM, 4000, 4000, 0, 0}, 0.8},
                  {{GETRF, 4000, 4000, 0, 0}, 0.7},    {{REDUCE, 200000, 200, 1, 0}, 0.6},
                  {{ORMQR, 4000, 4000, 4000, 0}, 0.9}, {{EMULATED_GEMM, 4000, 4000, 4000, 0}, 0.9}};
-    for (size_t model = 0; models[model] != &d_openblas_kernels; model++)
+    for (size_t model = 0; model < 2 && model < COUNT(models) - 1; model++)
         for (size_t i = 0; i < COUNT(cases); i++) {
             const graph_report report =
                 assert_sound(models[model], (plan_request){64, 64, 0, false, LIMIT}, cases[i].call);

@@ -23,7 +23,7 @@ static void assert_reads_as(const char *text, int64_t rows, int64_t cols, const 
     if (!read_bytes(text, strlen(text), &a, &why))
         fail_msg("%s\n%s", why.text, text);
     assert_true(a.rows == rows && a.cols == cols);
-    for (int64_t i = 0; i < rows * cols; i++)
+    for (int64_t i = 0; i < rows * cols * (a.precision & COMPLEX ? 2 : 1); i++)
         assert_true(a.data[i] == expected[i]);
     dense_free(&a);
 }
@@ -58,6 +58,14 @@ static void skew_pattern_integer_and_rectangles(void **state) {
     assert_reads_as(BANNER "coordinate real general\n0 0 0\n", 0, 0, skew);
 }
 
+static void complex_files_mirror_as_they_say(void **state) {
+    (void)state;
+    assert_reads_as(BANNER "coordinate complex hermitian\r\n2 2 2\r\n1 1 4 0\r\n1 2 1 -2\r\n", 2, 2,
+                    (const double[]){4, 0, 1, 2, 1, -2, 0, 0});
+    assert_reads_as(BANNER "array COMPLEX symmetric\n2 2\n4 5\n1 2\n0 1\n", 2, 2,
+                    (const double[]){4, 5, 1, 2, 1, 2, 0, 1});
+}
+
 static void assert_rejected(const char *bytes, size_t size, const char *reason) {
     dense a;
     failure why;
@@ -72,7 +80,8 @@ static void bad_files_name_the_line_and_the_cause(void **state) {
     static const char *const cases[][2] = {
         {"", "line 1: the file is empty"},
         {"1,2\n3,4\n", "line 1: not a Matrix Market file"},
-        {BANNER "coordinate complex general\n", "line 1: the field is 'complex'"},
+        {BANNER "coordinate quaternion general\n", "line 1: the field is 'quaternion'"},
+        {BANNER "array complex general\n1 1\n1\n", "line 3: expected 'real imaginary'"},
         {BANNER "sparse real general\n", "line 1: the format is 'sparse'"},
         {BANNER "array real upper\n", "line 1: the symmetry is 'upper'"},
         {BANNER "array real general\n% only this\n", "line 2: the file ends before the size"},
@@ -130,6 +139,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_matrix_in_many_spellings),
         cmocka_unit_test(skew_pattern_integer_and_rectangles),
+        cmocka_unit_test(complex_files_mirror_as_they_say),
         cmocka_unit_test(bad_files_name_the_line_and_the_cause),
         cmocka_unit_test(damaged_files_are_read_or_rejected_cleanly),
     };

@@ -39,11 +39,11 @@ static int64_t text(dist_job *job, const void *arguments) {
     const recorded_call *c = ((const rank_arguments *)arguments)->call;
     const dist_matrix *x = ((const rank_arguments *)arguments)->x;
     if (c->algorithm == GEMM) {
-        dist_multiply(job, &(dist_product){&x[OF_A], &x[OF_B], &x[OF_C], 1, 1, PART_ALL});
+        dist_multiply(job, &(dist_product){&x[OF_A], &x[OF_B], &x[OF_C], 1, 1, .part = PART_ALL});
     } else if (c->algorithm == SYRK) {
-        dist_multiply(job, &(dist_product){&x[OF_A], &x[OF_A], &x[OF_C], 1, 1, PART_LOWER});
+        dist_multiply(job, &(dist_product){&x[OF_A], &x[OF_A], &x[OF_C], 1, 1, .part = PART_LOWER});
     } else if (c->algorithm == TRSM) {
-        dist_trsm(job, &(dist_system){&x[OF_B], &x[OF_C], 1, c->part, false});
+        dist_trsm(job, &(dist_system){&x[OF_B], &x[OF_C], 1, c->part, false, false});
     } else if (c->algorithm == POTRF) {
         dist_potrf(job, &x[OF_C]);
     } else if (c->algorithm == COPY) {

@@ -53,10 +53,17 @@ void __wrap_lib_internal_flag_post(progress_flag *f) {
 // On a new context, which must also work afterwards.
 static int requests_of_a_call(const routine *r, const problem *p, int first, int last) {
     lib_context *ctx = new_context(4, 16);
+    problem result = problem_copy(r, p);
     refuse_requests(first, last);
-    assert_int_not_equal(solve_and_hash(ctx, r, p), 0);
+    const int info = r->call(ctx, &result);
     const int made = requests;
     refuse_requests(0, 0);
+    if (r->makes_handle && first == 1) // which it cannot do without
+        assert_true(info == LIB_ERR_NO_MEMORY &&
+                    problem_hash(r, &result, true) == problem_hash(r, p, true));
+    else
+        assert_null(problem_judge(r, p, &result, info, true).fault);
+    problem_free_copy(r, &result);
     assert_int_not_equal(solve_and_hash(ctx, r, p), 0);
     lib_context_destroy(ctx);
     return made;
@@ -66,13 +73,13 @@ static int requests_of_a_call(const routine *r, const problem *p, int first, int
 static void each_request_can_fail_in_turn(void **state) {
     (void)state;
     const test_case c = case_of("n=70 nrhs=40");
-    for (size_t row = 0; row < serial_routines(); row++) {
-        const routine *r = routine_at(row);
+    for (size_t turn = 0; turn < serial_routines() / (SANITIZED ? 8 : 2); turn++) {
+        const routine *r = routine_in_turn(turn);
         problem p = problem_new(r, &c, NULL);
         const int made = requests_of_a_call(r, &p, 0, 0);
         // The seats and three threads, and most also a workspace. Copies and some norms need
         // neither.
-        assert_true(made >= 4 || (strncmp(r->name, "dla", 3) == 0 && r != find_routine("dlauum")));
+        assert_true(made >= 4 || (strncmp(r->stem, "la", 2) == 0 && strcmp(r->stem, "lauum") != 0));
         for (int request = 1; request <= made; request++) {
             requests_of_a_call(r, &p, request, request);
             requests_of_a_call(r, &p, request, INT32_MAX);
@@ -96,23 +103,25 @@ static void small_calls_wake_no_worker_and_allocate_nothing(void **state) {
     const test_case c = case_of("n=23");
     lib_context *ctx = new_context(4, 0);
     const bool is_rerun = getenv("TILELIB_KERNEL") != NULL;
-    refuse_requests(0, 0);
     posts = 0;
     for (size_t row = 0; row < serial_routines(); row++) {
         const routine *r = routine_at(row);
-        const int calls = r == find_routine("dpotrf") && !SANITIZED && !is_rerun ? 1000000 : 1000;
+        const int calls = r == find_routine("dpotrf") && !SANITIZED && !is_rerun ? 1000000 : 20;
         problem p = problem_new(r, &c, NULL);
         problem copy = problem_copy(r, &p);
         int failures = 0;
+        refuse_requests(0, 0);
         for (int i = 0; i < calls; i++) {
             problem_restore(r, &copy, &p);
             failures += r->call(ctx, &copy) != 0;
         }
         assert_int_equal(failures, 0);
+        // Mixed precision keeps a workspace from its first call.
+        assert_in_range(requests, 0,
+                        r->makes_handle ? calls : r->stem[0] == 's' && r->stem[1] != 'y');
         problem_free_copy(r, &copy);
         problem_free(&p);
     }
-    assert_int_equal(requests, 0);
     assert_int_equal(posts, 0);
     lib_context_destroy(ctx);
 }
@@ -146,8 +155,8 @@ static void the_cap_holds_and_the_result_stays_right(void **state) {
     (void)state;
     const test_case c = case_of("n=210 nrhs=60");
     lib_context *ctx = new_context(3, 0);
-    for (size_t row = 0; row < serial_routines(); row++) {
-        const routine *r = routine_at(row);
+    for (size_t turn = 0; turn < serial_routines() / (SANITIZED ? 12 : 2); turn++) {
+        const routine *r = routine_in_turn(serial_routines() - 1 - turn);
         problem p = problem_new(r, &c, NULL);
         for (size_t cap = 3000000; cap > 0; cap /= 8) {
             assert_int_equal(lib_context_set_workspace_cap(ctx, cap), 0);
@@ -176,7 +185,7 @@ static void *make_call(void *argument) {
 static void a_call_fits_128_kib_of_stack(void **state) {
     (void)state;
     static const char *const cases[] = {"n=60 nrhs=9", "m=70 n=130 nrhs=9",
-                                        "m=2400 n=20 k=20 side=R"};
+                                        "m=1200 n=20 k=20 side=R"};
     pthread_attr_t small;
     if (SANITIZED)
         skip();

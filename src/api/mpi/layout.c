@@ -27,8 +27,8 @@ static pattern pattern_for(const lib_layout *l, layout_request *r) {
 
 int complete_layout(lib_comm *comm, lib_layout *l, int64_t m, int64_t n, int64_t element_size) {
     const int64_t fields[] = {
-        l->kind,      l->symmetric != 0,   l->p, l->q, l->c, l->mb, l->nb, l->first_row,
-        l->first_col, l->column_major != 0};
+        l->kind,      l->symmetric != 0,    l->p,        l->q, l->c, l->mb, l->nb, l->first_row,
+        l->first_col, l->column_major != 0, element_size};
     const opinion own = {first_bad(3, (bool[]){is_well_formed(l), is_extent(m), is_extent(n)}),
                          {mark_of(fields, sizeof fields / sizeof fields[0]), m, n}};
     const size_t own_cap = comm->ctx->settings.workspace_cap;

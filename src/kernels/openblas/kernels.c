@@ -143,13 +143,17 @@ static void apply_triangle(__typeof__(JOINED(cblas_, PRECISION, trsm)) *routine,
             GIVEN(s->alpha), (const scalar *)t->data, leading(t), (scalar *)x->data, leading(x));
 }
 
+static bool has_safe_reciprocals(const triangular_system *s) {
+    for (int64_t j = 0; j < s->t.view.rows && !s->unit_diagonal; j++)
+        if (!has_safe_reciprocal(diagonal_entry(&s->t.view, j)))
+            return false;
+    return true;
+}
+
 static bool solve(const triangular_system *s) {
     const matrix *t = &s->t.view;
-    if (is_too_wide(t) || is_too_wide(&s->x.view))
+    if (is_too_wide(t) || is_too_wide(&s->x.view) || !has_safe_reciprocals(s))
         return false;
-    for (int64_t j = 0; j < t->rows && !s->unit_diagonal; j++)
-        if (!has_safe_reciprocal(diagonal_entry(t, j)))
-            return false;
     apply_triangle(BLAS(trsm), s);
     openblas_leave();
     return true;
@@ -164,11 +168,12 @@ static void multiply_triangle(const triangular_system *s) {
     openblas_leave();
 }
 
-// One system goes to trsv, which divides and does not pack.
+// One system goes to trsv, which does not pack, and divides if it is real.
 static bool solve_thin(const triangular_system *s) {
     const matrix *t = &s->t.view;
     const matrix *x = &s->x.view;
-    if (x->rows > 1 || t->ld > INT_MAX || x->ld > INT_MAX)
+    if (x->rows > 1 || t->ld > INT_MAX || x->ld > INT_MAX ||
+        (IS_COMPLEX && !has_safe_reciprocals(s)))
         return solve(s);
     TYPED(accumulate)(x, PART_ALL, s->alpha, NULL);
     BLAS(trsv)
@@ -178,39 +183,70 @@ static bool solve_thin(const triangular_system *s) {
     return true;
 }
 
+// OpenBLAS's complex potrf and lauum read a column past their array. So they get only small
+// triangles, on a copy with room after it.
+enum { COPIED_ORDER = 40 };
+
+typedef struct {
+    scalar entries[IS_COMPLEX ? COPIED_ORDER * (COPIED_ORDER + 2) : 1];
+} triangle_copy;
+
+static bool lapack_takes(const matrix *a) {
+    return IS_COMPLEX ? a->rows <= COPIED_ORDER : !is_too_wide(a);
+}
+
+static matrix copy_in(triangle_copy *copy, const matrix *a) {
+    if (!IS_COMPLEX)
+        return *a;
+    const matrix to =
+        dense_view((char *)copy->entries, a->rows, a->cols, a->kernels, a->transposed);
+    TYPED(copy)(&to, PART_LOWER, a);
+    return to;
+}
+
+static void copy_out(const matrix *a, const matrix *copy) {
+    if (IS_COMPLEX)
+        TYPED(copy)(a, PART_LOWER, copy);
+}
+
 static int64_t factor(const operand *block) {
-    const matrix *a = &block->view;
-    if (is_too_wide(a))
+    triangle_copy copy;
+    if (!lapack_takes(&block->view))
         return DECLINED;
-    const int n = (int)a->rows;
-    const int lda = leading(a);
+    const matrix a = copy_in(&copy, &block->view);
+    const int n = (int)a.rows;
+    const int lda = leading(&a);
     int info = 0;
-    LAPACK(potrf)(a->transposed ? "U" : "L", &n, (scalar *)a->data, &lda, &info, 1);
+    LAPACK(potrf)(a.transposed ? "U" : "L", &n, (scalar *)a.data, &lda, &info, 1);
     openblas_leave();
+    copy_out(&block->view, &a);
 
     // OpenBLAS takes a NaN for a good pivot.
     for (int64_t j = 0; j < (info > 0 ? info : n); j++)
-        if (isnan(real_part(diagonal_entry(a, j))))
+        if (isnan(real_part(diagonal_entry(&a, j))))
             return j + 1;
     return info;
 }
 
-static bool invert(const matrix *l, inversion what) {
-    if (is_too_wide(l))
+static bool invert(const matrix *given, inversion what) {
+    triangle_copy copy;
+    if (!lapack_takes(given))
         return false;
-    const char *triangle = l->transposed ? "U" : "L";
-    const int n = (int)l->rows;
-    const int lda = leading(l);
+    const matrix l = copy_in(&copy, given);
+    const char *triangle = l.transposed ? "U" : "L";
+    const int n = (int)l.rows;
+    const int lda = leading(&l);
     int info = 0;
     if (what.inverts) {
         LAPACK(trtri)
-        (triangle, what.unit_diagonal ? "U" : "N", &n, (scalar *)l->data, &lda, &info, 1, 1);
+        (triangle, what.unit_diagonal ? "U" : "N", &n, (scalar *)l.data, &lda, &info, 1, 1);
         openblas_leave();
     }
     if (what.squares) {
-        LAPACK(lauum)(triangle, &n, (scalar *)l->data, &lda, &info, 1);
+        LAPACK(lauum)(triangle, &n, (scalar *)l.data, &lda, &info, 1);
         openblas_leave();
     }
+    copy_out(given, &l);
     return true;
 }
 

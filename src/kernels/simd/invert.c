@@ -41,8 +41,8 @@ static void pack_inverse(const matrix *l, panels y, bool unit_diagonal) {
     const panel_system s = {*l, y, panels_of(&(operand){.view = *l}), reciprocal, 1, true};
     for (int64_t j = 0; j < l->rows; j++) {
         const scalar pivot = unit_diagonal ? 1 : ((const scalar *)l->data)[j + j * l->ld];
-        reciprocal[j] =
-            !IS_COMPLEX || has_safe_reciprocal(pivot) ? reciprocal_of(pivot) : 1 / pivot;
+        reciprocal[j] = !IS_COMPLEX || has_safe_reciprocal(pivot) ? reciprocal_of(pivot)
+                                                                  : quotient_of(1, pivot);
     }
     for (range rows = {0, 0}; end_of(rows) < l->rows;) {
         rows = next_rows(end_of(rows), l->rows);

@@ -30,7 +30,7 @@ INLINE void substitute(const triangular_system *s, vectors x, vectors sum, range
             }
             known[step] = __builtin_expect(has_safe_reciprocal(pivot), true)
                               ? times(rest, reciprocal_of(pivot))
-                              : rest / pivot;
+                              : quotient_of(rest, pivot);
             row[j * b.step] = x.data[r * x.ld + block.first + j] = known[step];
         }
     }

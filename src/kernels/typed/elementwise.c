@@ -33,7 +33,7 @@ void TYPED(divide)(const triangular_system *s) {
     scalar *x = (scalar *)s->x.view.data;
     int64_t stride = row_stride(&s->x.view);
     for (int64_t i = 0; i < s->x.view.rows; i++)
-        x[i * stride] = scaled_by((scalar)s->alpha, x[i * stride]) / pivot;
+        x[i * stride] = quotient_of(scaled_by((scalar)s->alpha, x[i * stride]), pivot);
 }
 
 // In square blocks, so that a transposition uses the whole of each cache line.

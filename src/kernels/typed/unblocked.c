@@ -11,7 +11,7 @@ void TYPED(divide_by_pivot)(const matrix *a, int64_t j) {
         return;
     }
     for (int64_t i = j + 1; i < a->rows && pivot != 0; i++)
-        *entry_at(a, i, j) /= pivot;
+        *entry_at(a, i, j) = quotient_of(*entry_at(a, i, j), pivot);
 }
 
 // A(j+1:,l) -= weight A(j+1:,j)

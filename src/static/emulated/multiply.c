@@ -109,6 +109,9 @@ static int64_t emulate(executor *e, const product *p) {
     const residue_store b = shape_store(p->c.kernels, job.whole.c.cols, depth, width);
     job.base.wanted_bytes =
         (double)(store_bytes(&b, MAX_MODULI) + (is_symmetric(p) ? 0 : store_bytes(&a, MAX_MODULI)));
+    // What is imaginary on a Hermitian diagonal must not count towards the size of C.
+    if (is_symmetric(p) && p->a.view.conjugated != p->b.view.conjugated)
+        p->c.kernels->make_diagonal_real(&p->c);
     run_emulator(e, &job.base);
     return job.done;
 }

@@ -88,6 +88,7 @@ int64_t emulated_potrf(executor *e, const matrix *a) {
         .a = *a,
         .store = shape_triangular_store(a->kernels, n - emulation_width(e), emulation_width(e))};
     job.base.wanted_bytes = (double)store_bytes(&job.store, MAX_MODULI);
+    a->kernels->make_diagonal_real(a); // or the rest would count towards its size
     const int64_t info = run_emulator(e, &job.base);
     return info != 0 || job.done == n ? info : finish(e, *a, job.done);
 }

@@ -55,13 +55,21 @@ static double residual_with_q(problem p, char trans, dense x, const dense *y, bo
 }
 
 // |Y^H Y - X^H X| / (m |X^H| |X| u), which does not rest on the library's Q.
-static double gram_residual(const dense *x, const dense *y, bool sampled) {
-    dense zeros = dense_zeros(x->precision, x->cols, x->cols);
+static double gram_residual(const dense *given, const dense *result, bool sampled) {
+    const double size = norm_of(general(given, 'N'));
+    dense x = dense_converted(given, in_double(given->precision));
+    dense y = dense_converted(result, x.precision);
+    for (int64_t i = 0; i < x.ld * x.cols && size > 0; i++) {
+        put(&x, i, 0, get(&x, i, 0) * ldexp(1, -ilogb(size)));
+        put(&y, i, 0, get(&y, i, 0) * ldexp(1, -ilogb(size)));
+    }
+    dense zeros = dense_zeros(given->precision, x.cols, x.cols);
     const term terms[] = {{.weight = 1, .first = general(&zeros, 'N')},
-                          {-1, general(x, 'C'), general(x, 'N')},
-                          {1, general(y, 'C'), general(y, 'N')}};
-    const double residual =
-        relative_sum(terms, COUNT(terms), 0, sampled) / fmax((double)x->rows, 1);
+                          {-1, general(&x, 'C'), general(&x, 'N')},
+                          {1, general(&y, 'C'), general(&y, 'N')}};
+    const double residual = relative_sum(terms, COUNT(terms), 0, sampled) / fmax((double)x.rows, 1);
+    dense_free(&x);
+    dense_free(&y);
     dense_free(&zeros);
     return residual;
 }
