@@ -37,14 +37,16 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 # No contraction: the same bits need every FMA to be written out. Not overridden by CFLAGS.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Iinclude -Isrc \
 	-Itesting $(call system_headers,openblas) $(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
-COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(WARNINGS) $(SANITIZE) -fPIC \
+# GCC on x86 clears a struct with `rep stos`, which takes a tenth of the time of a small call.
+TUNING := $(shell $(CC) -mstringop-strategy=libcall -fsyntax-only -xc /dev/null 2>/dev/null && echo -mstringop-strategy=libcall)
+COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(TUNING) $(WARNINGS) $(SANITIZE) -fPIC \
 	-fvisibility=hidden $(OPTIMIZE) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread
 CORE_LIBS := -ldl -lm
 CHECK_LIBS := -llapacke -lopenblas $(CORE_LIBS)
 
 # These sources are compiled once for each instruction set, whose folders supply their headers.
-ISAS := $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),avx2 avx512 portable amx)
+ISAS ?= $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),avx2 avx512 portable amx)
 SIMD_SOURCES := $(wildcard src/kernels/simd/*.c)
 INT8_SOURCES := $(wildcard src/kernels/int8/*.c)
 ISA_SOURCES_avx2 := $(SIMD_SOURCES)
@@ -123,7 +125,8 @@ $(call compile_rules,,,)
 $(foreach isa,$(ISAS),$(call compile_rules,$(isa)/,src/kernels/,$$(ISA_FLAGS_$(isa))))
 
 # Plain loops, which GCC vectorizes only at this level.
-$(call objects,$(wildcard src/kernels/typed/*.c)): OPTIMIZE := -O3
+$(call objects,src/kernels/typed/unblocked.c src/kernels/openblas/kernels.c) \
+	$(filter $(foreach p,$(PRECISIONS),%/simd/table-$(p).o),$(CORE)): OPTIMIZE := -O3 $(if $(TUNING),-fno-tree-loop-distribute-patterns)
 
 $(SHARED): $(CORE)
 $(SHARED): LIBS := $(CORE_LIBS)

@@ -90,6 +90,16 @@ typedef struct {
 // The widest panel that `eliminate` and `reflect` take.
 enum { NARROW = 8 };
 
+// C = Q C or Q^H C, for the reflectors below the diagonal of V. If it `forms` Q, C is V's array,
+// and is taken to be I.
+typedef struct {
+    matrix v, taus, c;
+    bool adjoint, forms;
+} reflector_list;
+
+// The longest that `reflect_each` takes.
+enum { SHORT_REFLECTOR = 192 };
+
 // What `factor` returns for a block that it cannot take whole.
 enum { DECLINED = -1 };
 
@@ -136,6 +146,10 @@ struct kernel_table {
     void (*reflect)(const matrix *a, const matrix *t);
     // Given those, puts the T of Q = I - V T V^H in their place. It is narrow too.
     void (*finish_reflectors)(const matrix *t);
+    // These two are NULL where nothing is packed. The first is `eliminate` for a matrix of any
+    // shape. It declines all but the smallest, having written at most the pivots.
+    bool (*eliminate_small)(const matrix *a, pivot_list pivots);
+    void (*reflect_each)(const reflector_list *list);
     void (*swap_rows)(const matrix *a, pivot_list pivots, bool backward);
 
     // Takes a tile, not transposed, whose first entry is (i, j) of the matrix into the results.
@@ -150,6 +164,8 @@ struct kernel_table {
 
     // C = beta C + addend, or beta C if that is NULL. C is not read if beta is 0.
     void (*accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend);
+    // C = beta C + W + its mirror image, in the triangle of that product. W is laid out as C is.
+    void (*add_with_mirror)(const product *p, const matrix *w);
     // y += a x, entry by entry, on three columns of one length.
     void (*add_products)(const matrix *y, const matrix *a, const matrix *x);
     // `solve` for one column, by true division. It does not pack.

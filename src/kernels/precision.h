@@ -95,8 +95,14 @@ static inline scalar conjugate_of(scalar x) {
 static inline scalar times(scalar a, scalar b) {
     if (!IS_COMPLEX)
         return a * b;
+#if defined(FP_FAST_FMA) // written out, or GCC would fuse it only where it vectorizes
+    return from_parts(
+        REAL_MATH(fma)(real_part(a), real_part(b), -(imaginary_part(a) * imaginary_part(b))),
+        REAL_MATH(fma)(real_part(a), imaginary_part(b), imaginary_part(a) * real_part(b)));
+#else
     return from_parts(real_part(a) * real_part(b) - imaginary_part(a) * imaginary_part(b),
                       real_part(a) * imaginary_part(b) + imaginary_part(a) * real_part(b));
+#endif
 }
 
 // A coefficient that is real scales each part alone, so that a NaN in one stays out of the other.

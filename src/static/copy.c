@@ -24,6 +24,9 @@ static void copy_columns(const void *argument, range cols) {
 
 void static_copy(executor *e, const matrix *to, matrix_part part, const matrix *from) {
     const double work = bytes_of(to);
-    run_in_slices(
-        e, &(sliced_work){copy_columns, &(copying){to, from, part}, to->kernels, to->cols, work});
+    if (is_small(e, work, to->cols))
+        to->kernels->copy(to, part, from);
+    else
+        run_in_slices(e, &(sliced_work){copy_columns, &(copying){to, from, part}, to->kernels,
+                                        to->cols, work});
 }

@@ -45,7 +45,29 @@ static void factor_and_pack(const qr_pipeline *p, worker *w, int64_t k) {
     post(w, factored(p, k));
 }
 
-static void factor_on_stack(const qr_problem *p) {
+// A narrow panel at a time, with no T.
+static __attribute__((noinline)) void factor_short(const qr_problem *p) {
+    const kernel_table *kernels = p->a.kernels;
+    stack_room stack;
+    const matrix t = dense_view(stack.bytes, NARROW, NARROW, kernels, false);
+    char *narrow = p->a.transposed ? stack.bytes + (size_t)bytes_of(&t) : NULL;
+    for (int64_t j = 0; j < min64(p->a.rows, p->a.cols); j += NARROW) {
+        const range rows = between(j, p->a.rows);
+        const range cols = {j, min64(NARROW, min64(p->a.rows, p->a.cols) - j)};
+        const reflectors q = {submatrix(p->a, rows, cols), .t = quadrants_of(t, cols.count).a11,
+                              .narrow = narrow};
+        reflector_list list = {q.panel, diagonal_of(q.t),
+                               submatrix(p->a, rows, between(end_of(cols), p->a.cols)),
+                               .adjoint = true};
+        factor_narrow(&q);
+        store_taus(&(reflector_room){.width = NARROW}, &q, j / NARROW, &p->taus);
+        kernels->reflect_each(&list);
+        list.c = rows_of_view(p->b, rows);
+        kernels->reflect_each(&list);
+    }
+}
+
+static __attribute__((noinline)) void factor_on_stack(const qr_problem *p) {
     stack_room stack;
     const reflector_room room = room_on_stack(&stack, &p->a, true);
     factor_alone(&room, 0, p);
@@ -106,7 +128,9 @@ void static_geqrf(executor *e, const qr_problem *problem) {
     qr_pipeline p = {
         {.plan = plan, .run = run, .operand_bytes = bytes_of(a) + bytes_of(&problem->b)},
         .problem = problem};
-    if (is_small(e, qr_work(problem) / 2, max64(a->rows, a->cols + problem->b.cols)))
+    if (takes_each(e, a, qr_work(problem) / 2))
+        factor_short(problem);
+    else if (is_small(e, qr_work(problem) / 2, max64(a->rows, a->cols + problem->b.cols)))
         factor_on_stack(problem);
     else
         e->execute(e, &p.base);

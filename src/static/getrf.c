@@ -184,6 +184,8 @@ void static_getrf(executor *e, const matrix *a, pivot_list pivots) {
     const int64_t half = first_half(pivots.count);
     lu_pipeline p = {
         {.plan = plan, .run = run, .operand_bytes = bytes_of(a)}, *a, .pivots = pivots};
+    if (!e->tile_size && a->kernels->eliminate_small && a->kernels->eliminate_small(a, pivots))
+        return;
     if (is_small(e, lu_work(a) / 2, max64(a->rows, a->cols)))
         factor_panel(&(crew){.size = 1}, a, pivots);
     else if (emulation_pays(e, a->kernels, a->rows - half, a->cols - half, half))

@@ -10,7 +10,7 @@ static void multiply_oriented(executor *e, const product *p) {
         static_split_k(e, p);
     else if (p->part == PART_ALL)
         static_gemm(e, p);
-    else
+    else if (!update_small_triangle(e, p, 1))
         static_syrk(e, p, 1);
 }
 

@@ -140,11 +140,27 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     p->room = request.lean ? (reflector_room){0} : take_reflector_room(memory, kernels, wanted);
 }
 
+static void reflect_slice(const void *all, range cols) {
+    reflector_list list = *(const reflector_list *)all;
+    list.c = cols_of_view(list.c, cols);
+    list.c.kernels->reflect_each(&list);
+}
+
+static void reflect_each(executor *e, const reflector_list *list, double work) {
+    if (list->forms)
+        list->c.kernels->reflect_each(list);
+    else
+        run_in_slices(e, &(sliced_work){reflect_slice, list, list->c.kernels, list->c.cols, work});
+}
+
 static void start(executor *e, ormqr_pipeline p) {
     p.base = (pipeline){.plan = plan,
                         .run = run,
                         .operand_bytes = bytes_of(&p.problem->a) + (p.forms ? 0 : bytes_of(&p.c))};
-    if (is_small(e, work_of_applying(&p) / 2, max64(p.c.rows, p.c.cols)))
+    const reflector_list list = {p.problem->a, p.problem->taus, p.c, p.adjoint, p.forms};
+    if (takes_each(e, &list.v, p.forms ? work_of_applying(&p) / 2 : 0))
+        reflect_each(e, &list, work_of_applying(&p));
+    else if (is_small(e, work_of_applying(&p) / 2, max64(p.c.rows, p.c.cols)))
         run_on_stack(p);
     else
         e->execute(e, &p.base);

@@ -160,7 +160,7 @@ void write_out_top(const reflectors *q) {
     source.kernels->fill(&q->top, PART_UPPER, 0, 1);
 }
 
-static void factor_narrow(const reflectors *q) {
+void factor_narrow(const reflectors *q) {
     const kernel_table *kernels = q->panel.kernels;
     const matrix turned = dense_view(q->narrow, q->panel.rows, q->panel.cols, kernels, false);
     if (q->narrow)

@@ -47,6 +47,15 @@ void factor_reflectors(const reflector_room *room, int worker_index, const refle
                        bool is_last);
 void read_reflectors(const reflectors *q, const matrix *taus);
 
+// Leaves the taus on the diagonal of T, and V^H V above.
+void factor_narrow(const reflectors *q);
+
+// Whether the reflectors in the columns of V are best applied one at a time, for that much work.
+static inline bool takes_each(const executor *e, const matrix *v, double work) {
+    return v->kernels->reflect_each && !e->tile_size && v->rows <= SHORT_REFLECTOR &&
+           work < SMALL_WORK;
+}
+
 // Does nothing if the block is not to be packed.
 void pack_reflectors(const reflectors *q);
 

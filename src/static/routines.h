@@ -29,6 +29,9 @@ void static_gemm(executor *e, const product *whole);              // all of C
 void static_syrk(executor *e, const product *whole, int factors); // a triangle
 void static_split_k(executor *e, const product *whole); // either, if `split_k_parts` is above 1
 
+// Instead of static_syrk. False, with nothing done, unless the factors are small.
+bool update_small_triangle(executor *e, const product *p, int factors);
+
 // static_gemm where `symmetric` is the view of A or of B, and is read only in its lower triangle.
 // False, with nothing written, if the factors cannot be packed.
 bool symm_packed(executor *e, const product *whole, const matrix *symmetric);

@@ -85,55 +85,8 @@ void static_symm(executor *e, const product *p) {
 static __attribute__((noinline)) void add_with_transpose(executor *e, const product *p) {
     stack_square stack;
     const matrix w = dense_view(stack.bytes, p->c.rows, p->c.cols, p->c.kernels, p->c.transposed);
-    const matrix mirror = mirror_image(w, p->hermitian);
     multiply_block(e, *p, p->a.view, p->b.view, w, 0);
-    w.kernels->accumulate(&p->c, PART_LOWER, p->beta, &w);
-    w.kernels->copy(&w, PART_LOWER, &mirror);
-    w.kernels->accumulate(&p->c, PART_LOWER, 1, &w);
-}
-
-// The column that has `share` of n parts of the triangle before it, on the edge of a register tile.
-static int64_t column_at(const matrix *c, matrix_part part, int64_t share) {
-    const double n = (double)c->cols;
-    const double column =
-        part == PART_UPPER ? sqrt(n * (double)share) : n - sqrt(n * (n - (double)share));
-    return share == c->cols ? share : min64((int64_t)(column / NARROW + 0.5) * NARROW, c->cols);
-}
-
-static void add_term(product p, range rows, range cols, matrix_part part) {
-    p.a.view = rows_of_view(p.a.view, rows);
-    p.b.view = rows_of_view(p.b.view, cols);
-    p.c = submatrix(p.c, rows, cols);
-    p.part = part;
-    tile_multiply(&p, false);
-}
-
-static void add_to_block(const product *p, range rows, range cols, matrix_part part) {
-    if (rows.count > 0 && cols.count > 0) {
-        add_term(*p, rows, cols, part);
-        add_term(mirror_product(p), rows, cols, part);
-    }
-}
-
-static void add_to_share(const void *whole_product, range share) {
-    const product *p = whole_product;
-    const range cols =
-        between(column_at(&p->c, p->part, share.first), column_at(&p->c, p->part, end_of(share)));
-    add_to_block(p, cols, cols, p->part);
-    add_to_block(p, p->part == PART_UPPER ? whole(cols.first) : between(end_of(cols), p->c.rows),
-                 cols, PART_ALL);
-}
-
-// While the factors fit each worker's cache, passing packed tiles between workers costs more than
-// it saves.
-static void add_both_products(executor *e, const product *given) {
-    const product p = given->c.transposed ? transpose_product(given) : *given;
-    if (is_small(e, 2 * work_of(&p), max64(p.c.cols, p.a.view.cols)))
-        add_to_block(&p, whole(p.c.rows), whole(p.c.cols), p.part);
-    else if (bytes_of(&p.a.view) <= 300 << 10 && bytes_of(&p.c) <= 2 << 20 && !e->tile_size)
-        run_in_slices(e, &(sliced_work){add_to_share, &p, p.c.kernels, p.c.cols, 2 * work_of(&p)});
-    else
-        static_syrk(e, &p, 2);
+    w.kernels->add_with_mirror(p, &w);
 }
 
 static void syr2k_on(executor *e, product p, range rows) {
@@ -147,7 +100,9 @@ void static_syr2k(executor *e, const product *p) {
     const int64_t half = p->c.rows / 2;
     const bool emulates = emulation_pays(e, p->c.kernels, half, half, p->a.view.cols);
     if (p->c.kernels->panel_rows > 0 && !emulates && split_k_parts(p, e->tile_size) == 1) {
-        add_both_products(e, p);
+        const product stored = p->c.transposed ? transpose_product(p) : *p;
+        if (!update_small_triangle(e, p, 2))
+            static_syrk(e, &stored, 2);
         return;
     }
     if (fits_stack(e, &p->c)) {

@@ -121,12 +121,18 @@ typedef struct {
 
 void run_in_slices(executor *e, const sliced_work *all);
 
+// The weight of a flop in steps that do not wait for each other, and so repay a worker sooner.
+// Complex ones also move less data.
+static inline double independent_cost(const kernel_table *kernels) {
+    return kernels->cost * (1 + kernels->parts);
+}
+
 // The work of a product: its flops, plus the cost of bringing each entry in.
 static inline double work_of(const product *p) {
     double m = (double)p->c.rows;
     double n = (double)p->c.cols;
     double k = (double)p->a.view.cols;
-    return p->c.kernels->cost * (2 * m * n * k + 4 * (m * k + n * k + m * n)) /
+    return independent_cost(p->c.kernels) * (2 * m * n * k + 4 * (m * k + n * k + m * n)) /
            (p->part == PART_ALL ? 1 : 2);
 }
 

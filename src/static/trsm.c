@@ -90,8 +90,8 @@ static int64_t run(const pipeline *base, worker *w) {
 static double solve_work(const matrix *x) {
     const double m = (double)x->rows;
     const double n = (double)x->cols;
-    return x->kernels->cost *
-           (x->rows <= THIN_WIDTH ? (m + 2) * n * n / 6 : (m + 2) * n * n + 4 * m * n);
+    return x->rows <= THIN_WIDTH ? x->kernels->cost * (m + 2) * n * n / 6
+                                 : independent_cost(x->kernels) * ((m + 2) * n * n + 4 * m * n);
 }
 
 // The tile size cuts the sums, so it cannot follow the thread count.

@@ -105,6 +105,10 @@ static void accumulate(const matrix *c, matrix_part part, coefficient beta, cons
     note_flops(entries(c));
 }
 
+static void add_with_mirror(const product *p, const matrix *w) {
+    accumulate(&p->c, p->part, p->beta, w);
+}
+
 static void add_products(const matrix *y, const matrix *a, const matrix *x) {
     note_view(READ_MEMORY, x);
     accumulate(y, PART_ALL, 1, a);
@@ -234,6 +238,9 @@ void recorder_start(recorder *r, const kernel_table *model, plan_request request
     r->kernels.solve = r->kernels.solve_thin = solve;
     r->kernels.factor = factor;
     r->kernels.accumulate = accumulate;
+    r->kernels.eliminate_small = NULL;
+    r->kernels.reflect_each = NULL;
+    r->kernels.add_with_mirror = add_with_mirror;
     r->kernels.add_products = add_products;
     r->kernels.copy = copy;
     r->kernels.fill = fill;

@@ -34,7 +34,6 @@ INLINE double real_at(const char *data, int64_t i, bool single) {
 // Those of the LANES reals from `first` on that are `wanted`, and zeros.
 INLINE vec load_reals(const char *data, int64_t first, range wanted, bool single) {
     vec x = {0};
-    floats narrow;
     wanted = common(wanted, (range){first, LANES});
     if (wanted.count < LANES) {
         for (int64_t i = wanted.first; i < end_of(wanted); i++)
@@ -43,8 +42,10 @@ INLINE vec load_reals(const char *data, int64_t first, range wanted, bool single
     }
     if (!single)
         return vec_load((const double *)data + first);
-    memcpy(&narrow, (const float *)data + first, sizeof narrow);
-    return __builtin_convertvector(narrow, vec);
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        x[lane] = (double)((const float *)data)[first + lane];
+    return x;
 }
 
 INLINE void store_reals(char *data, int64_t first, range wanted, bool single, vec x) {

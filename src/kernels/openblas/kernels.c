@@ -2,7 +2,6 @@
 #include <limits.h>
 
 #include "kernels/matrix.h"
-#include "kernels/measure.h"
 #include "kernels/openblas/library.h"
 #include "kernels/select.h"
 #include "kernels/typed/elementwise.h"
@@ -111,7 +110,7 @@ static void multiply_thin(const product *p) {
         return;
     }
     // OpenBLAS's gemv may multiply a NaN in C by a zero beta.
-    TYPED(accumulate)(&p->c, PART_ALL, p->beta, NULL);
+    accumulate(&p->c, PART_ALL, p->beta, NULL);
     const matrix stored = a->transposed ? transpose(*a) : *a;
     BLAS(gemv)
     (CblasColMajor, op(a->transposed, a), (int)stored.rows, (int)stored.cols, GIVEN(p->alpha),
@@ -175,7 +174,7 @@ static bool solve_thin(const triangular_system *s) {
     if (x->rows > 1 || t->ld > INT_MAX || x->ld > INT_MAX ||
         (IS_COMPLEX && !has_safe_reciprocals(s)))
         return solve(s);
-    TYPED(accumulate)(x, PART_ALL, s->alpha, NULL);
+    accumulate(x, PART_ALL, s->alpha, NULL);
     BLAS(trsv)
     (CblasColMajor, stored_triangle(s), op(t->transposed, t), diagonal(s), (int)t->rows,
      (const scalar *)t->data, (int)t->ld, (scalar *)x->data, (int)col_stride(x));
@@ -195,25 +194,25 @@ static bool lapack_takes(const matrix *a) {
     return IS_COMPLEX ? a->rows <= COPIED_ORDER : !is_too_wide(a);
 }
 
-static matrix copy_in(triangle_copy *copy, const matrix *a) {
+static matrix copy_in(triangle_copy *room, const matrix *a) {
     if (!IS_COMPLEX)
         return *a;
     const matrix to =
-        dense_view((char *)copy->entries, a->rows, a->cols, a->kernels, a->transposed);
-    TYPED(copy)(&to, PART_LOWER, a);
+        dense_view((char *)room->entries, a->rows, a->cols, a->kernels, a->transposed);
+    copy(&to, PART_LOWER, a);
     return to;
 }
 
-static void copy_out(const matrix *a, const matrix *copy) {
+static void copy_out(const matrix *a, const matrix *worked) {
     if (IS_COMPLEX)
-        TYPED(copy)(a, PART_LOWER, copy);
+        copy(a, PART_LOWER, worked);
 }
 
 static int64_t factor(const operand *block) {
-    triangle_copy copy;
+    triangle_copy room;
     if (!lapack_takes(&block->view))
         return DECLINED;
-    const matrix a = copy_in(&copy, &block->view);
+    const matrix a = copy_in(&room, &block->view);
     const int n = (int)a.rows;
     const int lda = leading(&a);
     int info = 0;
@@ -229,10 +228,10 @@ static int64_t factor(const operand *block) {
 }
 
 static bool invert(const matrix *given, inversion what) {
-    triangle_copy copy;
+    triangle_copy room;
     if (!lapack_takes(given))
         return false;
-    const matrix l = copy_in(&copy, given);
+    const matrix l = copy_in(&room, given);
     const char *triangle = l.transposed ? "U" : "L";
     const int n = (int)l.rows;
     const int lda = leading(&l);
@@ -264,7 +263,6 @@ const kernel_table TYPED(openblas_kernels) = {
     .factor = factor,
     .multiply_triangle = multiply_triangle,
     .invert = invert,
-    .measure = measure_tile,
     .eliminate = TYPED(unblocked_eliminate),
     .reflect = TYPED(unblocked_reflect),
     ELEMENTWISE_KERNELS,

@@ -3,19 +3,22 @@
 #include "kernels/simd/micro_multiply.h"
 
 // A tile that the diagonal crosses, or a padded one that the last row does.
-static void update_cut_tile(const micro_product *p, scalar *c, const register_tile *sum) {
-    const int64_t last = (p->rows - 1) / LANES;
-    for (int64_t v = 0; v <= last; v++) {
-        const bool on_diagonal = v == (p->part == PART_LOWER ? 0 : last);
-        const patch s = {.rows = min64(LANES, p->rows - v * LANES),
-                         .diagonal = p->diagonal,
-                         .part = on_diagonal ? p->part : PART_ALL};
-        for (int j = 0; j < p->cols; j++) {
-            scalar *column = c + v * LANES + j * p->ldc;
-            if (s.rows == LANES && s.part == PART_ALL)
-                update_vector(column, sum->x[v][j], p->alpha, p->beta);
-            else
-                update_lanes(column, lanes_in_column(s, j), sum->x[v][j], p->alpha, p->beta);
+INLINE void update_cut_tile(const micro_product *p, scalar *c, const register_tile *sum,
+                            tile_shape shape) {
+    const micro_product q = *p;
+    const int last = shape.vectors - 1;
+    UNROLL
+    for (int v = 0; v <= last; v++, c += LANES) {
+        const patch s = {.rows = v < last ? LANES : q.rows - (int64_t)last * LANES,
+                         .diagonal = IS_SINGLE ? q.diagonal : 0,
+                         .part = v == (q.part == PART_LOWER ? 0 : last) ? q.part : PART_ALL};
+        const bool is_whole = (v > 0 && v < last) || (s.rows == LANES && s.part == PART_ALL);
+        UNROLL
+        for (int j = 0; j < shape.cols; j++) {
+            if (j < q.cols && is_whole)
+                update_vector(c + j * q.ldc, sum->x[v][j], q.alpha, q.beta);
+            else if (j < q.cols)
+                update_lanes(c + j * q.ldc, lanes_in_column(s, j), sum->x[v][j], q.alpha, q.beta);
         }
     }
 }
@@ -25,9 +28,8 @@ INLINE lane_mask last_lanes(const micro_product *p, tile_shape shape) {
 }
 
 INLINE void update_columns(const micro_product *p, scalar *c, const register_tile *sum,
-                           tile_shape shape, scalar beta) {
+                           tile_shape shape, scalar alpha, scalar beta) {
     const lane_mask last = last_lanes(p, shape);
-    const scalar alpha = p->alpha;
     const int64_t cols = p->cols;
     const int64_t ldc = p->ldc;
     UNROLL
@@ -44,27 +46,20 @@ INLINE void update_columns(const micro_product *p, scalar *c, const register_til
     }
 }
 
-// C = alpha sum + beta C. The constant betas let the compiler drop the work they do not need.
+// C = alpha sum + beta C. The usual forms let the compiler drop the work they do not need.
 INLINE void update_tile(const micro_product *p, scalar *c, const running_sums *sums,
                         tile_shape shape) {
     register_tile tile;
     const register_tile *sum = &tile;
     finish_sums(&tile, sums, shape, p->a, p->b);
     if (p->part != PART_ALL || (!shape.ragged && p->rows % LANES != 0)) {
-        register_tile spilled;
-        UNROLL
-        for (int v = 0; v < shape.vectors; v++) {
-            UNROLL
-            for (int j = 0; j < shape.cols; j++)
-                spilled.x[v][j] = sum->x[v][j];
-        }
-        update_cut_tile(p, c, &spilled);
-    } else if (p->beta == 1) {
-        update_columns(p, c, sum, shape, 1);
-    } else if (p->beta == 0) {
-        update_columns(p, c, sum, shape, 0);
+        update_cut_tile(p, c, sum, shape);
+    } else if (p->form == ADDS) {
+        update_columns(p, c, sum, shape, real_part(p->alpha), 1);
+    } else if (p->form == OVERWRITES) {
+        update_columns(p, c, sum, shape, real_part(p->alpha), 0);
     } else {
-        update_columns(p, c, sum, shape, p->beta);
+        update_columns(p, c, sum, shape, p->alpha, p->beta);
     }
 }
 
@@ -109,17 +104,21 @@ INLINE void multiply_deep(micro_product *p, int vectors) {
 // A has unit stride down its columns; B has any strides.
 INLINE void multiply_strided(const micro_product *p, tile_shape shape) {
     const lane_offsets b_rows = offsets_for(p->cols, p->b.lane);
-    for (int64_t i = 0; i < p->tiles * p->rows; i += p->rows) {
-        running_sums sum;
-        clear(&sum);
-        if (p->tiles > 2 && p->depth >= PREFETCH_STEPS) {
-            UNROLL
-            for (int j = 0; j < shape.cols; j++)
-                prefetch_column(p->c + i + 2 * (int64_t)REGISTER_ROWS + j * p->ldc, shape.vectors);
+    for (int64_t j = 0; j < p->across * TILE_COLS; j += TILE_COLS) {
+        const panels b = panels_from(p->b, j, 0);
+        scalar *c = p->c + j * p->ldc;
+        for (int64_t i = 0; i < p->tiles * p->rows; i += p->rows) {
+            running_sums sum;
+            clear(&sum);
+            if (p->tiles > 2 && p->depth >= PREFETCH_STEPS) {
+                UNROLL
+                for (int l = 0; l < shape.cols; l++)
+                    prefetch_column(c + i + 2 * (int64_t)REGISTER_ROWS + l * p->ldc, shape.vectors);
+            }
+            add_product(&sum, shape, panels_from(p->a, i & -LANES, 0), b, &b_rows, p->depth,
+                        last_lanes(p, shape));
+            update_tile(p, c + i, &sum, shape);
         }
-        add_product(&sum, shape, panels_from(p->a, i, 0), p->b, &b_rows, p->depth,
-                    last_lanes(p, shape));
-        update_tile(p, p->c + i, &sum, shape);
     }
 }
 

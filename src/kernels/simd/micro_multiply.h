@@ -12,12 +12,18 @@ typedef struct {
     int64_t stride;
 } prefetch_stream;
 
-// `tiles` register tiles of rows x cols, one below the other.
+// `tiles` register tiles of rows x cols, one below the other. Unless they are `deep`, there may be
+// several such columns of them, `across`.
 typedef struct {
     panels a, b;
     scalar *c;
-    int64_t ldc, tiles, rows, cols, depth;
+    int64_t ldc, tiles, across, rows, cols, depth;
     scalar alpha, beta;
+    enum {
+        ADDS,
+        OVERWRITES,
+        SCALES
+    } form;           // the first two have a real alpha, and a beta of 1 and 0
     matrix_part part; // the diagonal crosses the first vector (lower) or the last (upper)
     int64_t diagonal; // in this lane of the first column
     bool deep;        // both factors are packed, and there is time to prefetch

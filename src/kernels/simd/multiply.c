@@ -2,6 +2,8 @@
 // of B pass by.
 #include "kernels/simd/micro_multiply.h"
 
+enum { FEW_COLS = 32 };
+
 // Some rows of A.
 typedef struct {
     panels data;
@@ -42,12 +44,20 @@ static void multiply_block(const product *p, const a_block *a) {
     tile.depth = p->a.view.cols;
     tile.alpha = (scalar)p->alpha;
     tile.beta = (scalar)p->beta;
+    tile.form = imaginary_part(tile.alpha) != 0 ? SCALES
+                : tile.beta == 1                ? ADDS
+                : tile.beta == 0                ? OVERWRITES
+                                                : SCALES;
     tile.deep =
         a->packed && p->b.packed.slab && tile.depth >= (int64_t)VECTOR_BYTES / 8 * PREFETCH_STEPS;
     if (tile.deep)
         plan_prefetch(&tile, a, p->c.cols);
 
-    for (int64_t j = 0; j < p->c.cols; j += TILE_COLS) {
+    // A call for each column of tiles would cost a small block a tenth of its time.
+    const bool is_small_block =
+        !tile.deep && p->part == PART_ALL && a->rows.count <= 8 * (int64_t)REGISTER_ROWS;
+    for (int64_t j = 0; j < p->c.cols; j += tile.across * TILE_COLS) {
+        tile.across = is_small_block ? max64(min64(p->c.cols - j, FEW_COLS) / TILE_COLS, 1) : 1;
         tile.cols = min64(TILE_COLS, p->c.cols - j);
         tile.diagonal = lane_of_row(j);
         tile.b = panels_from(b, j, 0);
@@ -82,7 +92,6 @@ static void multiply_packed(const product *p) {
 
 // A is read where it lies while it fits L1, or is hardly reused.
 static bool reads_in_place(const product *p) {
-    enum { FEW_COLS = 32 };
     const matrix *a = &p->a.view;
     return !a->transposed &&
            (a->rows * a->cols <= L1_BYTES / (int64_t)sizeof(scalar) || p->c.cols <= FEW_COLS);

@@ -1,11 +1,11 @@
-// Copies a block into panels. The last panel is filled up with zeros.
+// Copies a block into panels, and back. The last panel is filled up with zeros.
 #include "kernels/simd/simd.h"
 
 size_t KERNEL(slab_bytes)(int64_t rows, int64_t depth) {
     return (size_t)(ceil_div(rows, LANES) * panel_stride(depth)) * sizeof(scalar);
 }
 
-// What is done to the entries on their way; always a constant.
+// What is done to the entries on their way.
 typedef enum { AS_STORED, STREAMED, CONJUGATED } packing_mode;
 
 INLINE void pack_patch(const matrix *a, panels to, range rows, range cols, packing_mode mode) {
@@ -63,6 +63,27 @@ void KERNEL(pack)(const operand *block) {
     }
 }
 
+INLINE void unpack_patch(const matrix *a, panels from, range rows, range cols) {
+    vec x[TILE_COLS];
+    UNROLL
+    for (int j = 0; j < TILE_COLS; j++)
+        x[j] = vec_load(panels_from(from, rows.first, cols.first + min64(j, cols.count - 1)).data);
+    store_patch(x, patch_at(a, rows, cols, PART_ALL));
+}
+
+void KERNEL(unpack)(const operand *block) {
+    const matrix a = block->view;
+    const panels from = packed_panels(block->packed);
+    for (int64_t i = 0; i < a.rows; i += LANES) {
+        int64_t l = 0;
+        for (; l + TILE_COLS <= a.cols && i + LANES <= a.rows; l += TILE_COLS)
+            unpack_patch(&a, from, (range){i, LANES}, (range){l, TILE_COLS});
+        for (; l < a.cols; l += TILE_COLS)
+            unpack_patch(&a, from, (range){i, min64(LANES, a.rows - i)},
+                         (range){l, min64(TILE_COLS, a.cols - l)});
+    }
+}
+
 // ---- A symmetric or Hermitian matrix, from its lower triangle ----
 
 // The block (rows, cols) of the matrix has this slab.
@@ -84,6 +105,18 @@ static void pack_beside(const symmetric_block *b, range rows, range cols, bool a
         pack_block(&part, CONJUGATED);
     else
         KERNEL(pack)(&part);
+}
+
+// The same for one panel.
+INLINE void pack_run(const symmetric_block *b, range rows, range cols, bool above) {
+    const matrix a = above ? transpose(b->lower) : b->lower;
+    const matrix part = submatrix(a, rows, cols);
+    const panels to =
+        panels_from(packed_panels(b->to), rows.first - b->rows.first, cols.first - b->cols.first);
+    const packing_mode mode = IS_COMPLEX && above && b->hermitian ? CONJUGATED : AS_STORED;
+    for (int64_t l = 0; l < cols.count; l += TILE_COLS)
+        pack_patch(&part, to, whole(rows.count), (range){l, min64(TILE_COLS, cols.count - l)},
+                   mode);
 }
 
 // The diagonal square of one panel, as far as it is in the block.
@@ -119,8 +152,8 @@ void KERNEL(pack_symmetric)(const matrix *lower, range rows, range cols, packing
     pack_beside(&block, rows, common(cols, between(end_of(rows), lower->cols)), true);
     for (int64_t i = rows.first; i < end_of(rows) && crossed.count > 0; i += LANES) {
         const range own = common(rows, (range){i, LANES});
-        pack_beside(&block, own, common(crossed, whole(i)), false);
+        pack_run(&block, own, common(crossed, whole(i)), false);
         pack_crossed(&block, own);
-        pack_beside(&block, own, common(crossed, between(end_of(own), lower->cols)), true);
+        pack_run(&block, own, common(crossed, between(end_of(own), lower->cols)), true);
     }
 }

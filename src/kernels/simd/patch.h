@@ -49,10 +49,15 @@ INLINE bool is_full(patch s) {
            s.cols == (s.transposed ? LANES : TILE_COLS) && s.part == PART_ALL;
 }
 
-INLINE lane_mask lanes_in_column(patch s, int j) {
+INLINE range rows_in_column(patch s, int j) {
     const int64_t diagonal = j + s.diagonal;
-    return lanes_between(s.part == PART_LOWER ? max64(diagonal, 0) : 0,
-                         s.part == PART_UPPER ? max64(min64(s.rows, diagonal + 1), 0) : s.rows);
+    const int64_t first = s.part == PART_LOWER ? max64(diagonal, 0) : 0;
+    const int64_t end = s.part == PART_UPPER ? max64(min64(s.rows, diagonal + 1), 0) : s.rows;
+    return (range){first, end - first};
+}
+
+INLINE lane_mask lanes_in_column(patch s, int j) {
+    return lanes_between(rows_in_column(s, j).first, end_of(rows_in_column(s, j)));
 }
 
 // Transposes each square of TILE_COLS lanes, by ever larger blocks.
@@ -79,8 +84,12 @@ INLINE vec load_stored_column(patch s, int j) {
     return j < s.cols ? vec_load_lanes(s.data + j * s.ld, lanes_in_column(s, j)) : vec_splat(0);
 }
 
+// A masked store is slow on some CPUs, and slowest with many lanes.
 INLINE void store_stored_column(patch s, int j, vec x) {
-    if (j < s.cols)
+    const int64_t count = j < s.cols ? rows_in_column(s, j).count : 0;
+    if (is_halved(s) && count == TILE_COLS)
+        memcpy(s.data + j * s.ld, &x, VECTOR_BYTES / 2);
+    else if (IS_SINGLE ? count > 0 : j < s.cols)
         vec_store_lanes(s.data + j * s.ld, lanes_in_column(s, j), x);
 }
 

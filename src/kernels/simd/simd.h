@@ -23,6 +23,7 @@ enum {
 
 size_t KERNEL(slab_bytes)(int64_t rows, int64_t depth);
 void KERNEL(pack)(const operand *block);
+void KERNEL(unpack)(const operand *block);
 void KERNEL(pack_symmetric)(const matrix *lower, range rows, range cols, packing to,
                             bool hermitian);
 void KERNEL(multiply)(const product *p);
@@ -32,7 +33,8 @@ bool KERNEL(solve_thin)(const triangular_system *s);
 int64_t KERNEL(factor)(const operand *a);
 void KERNEL(multiply_triangle)(const triangular_system *s);
 bool KERNEL(invert)(const matrix *l, inversion what);
-void KERNEL(measure)(const norm_pass *pass, const matrix *tile, int64_t i, int64_t j);
+bool KERNEL(eliminate_small)(const matrix *a, pivot_list pivots);
+void KERNEL(reflect_each)(const reflector_list *list);
 void KERNEL(eliminate)(const matrix *a, pivot_list pivots);
 void KERNEL(reflect)(const matrix *panel, const matrix *t);
 
@@ -166,9 +168,11 @@ INLINE void add_product(running_sums *sum, tile_shape shape, panels a, panels b,
 // A B = A Re B + i A Im B. Conjugating a factor only changes signs here.
 INLINE void finish_sums(register_tile *tile, const running_sums *sum, tile_shape shape, panels a,
                         panels b) {
-    const vec of_re = vec_conjugate_if(vec_splat(1), a.conjugated);
-    const vec of_im =
-        vec_conjugate_if(vec_splat(a.conjugated == b.conjugated ? -1 : 1), !a.conjugated);
+    static const real signs[2][2][2][2] = {{{{1, 1}, {-1, 1}}, {{1, 1}, {1, -1}}},
+                                           {{{1, -1}, {1, 1}}, {{1, -1}, {-1, -1}}}};
+    const real(*of)[2] = signs[a.conjugated][b.conjugated];
+    const vec of_re = vec_repeat(from_parts(of[0][0], of[0][1]));
+    const vec of_im = vec_repeat(from_parts(of[1][0], of[1][1]));
     UNROLL
     for (int v = 0; v < shape.vectors; v++) {
         UNROLL

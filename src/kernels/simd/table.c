@@ -12,7 +12,8 @@
     .multiply_thin = KERNEL(multiply_thin), .solve = KERNEL(solve),                                \
     .solve_thin = KERNEL(solve_thin), .factor = KERNEL(factor),                                    \
     .multiply_triangle = KERNEL(multiply_triangle), .invert = KERNEL(invert),                      \
-    .eliminate = KERNEL(eliminate), .reflect = KERNEL(reflect), .measure = KERNEL(measure),        \
+    .eliminate = KERNEL(eliminate), .reflect = KERNEL(reflect),                                    \
+    .eliminate_small = KERNEL(eliminate_small), .reflect_each = KERNEL(reflect_each),              \
     ELEMENTWISE_KERNELS
 
 const kernel_table KERNEL(kernels) = {SIMD_KERNELS};

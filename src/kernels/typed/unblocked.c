@@ -1,7 +1,5 @@
 #include "kernels/typed/unblocked.h"
 
-#include "kernels/typed/elementwise.h"
-
 void TYPED(divide_by_pivot)(const matrix *a, int64_t j) {
     const scalar pivot = *entry_at(a, j, j);
     if (IS_COMPLEX && has_safe_reciprocal(pivot)) {
@@ -39,7 +37,7 @@ void TYPED(unblocked_eliminate)(const matrix *a, pivot_list pivots) {
     for (int64_t j = 0; j < a->cols; j++) {
         const matrix rest = rows_of_view(*a, between(j, a->rows));
         pivots.rows[j] = pivots.base + largest_from(a, j, j);
-        TYPED(swap_rows)(&rest, pivots_of(pivots, (range){j, 1}), false);
+        a->kernels->swap_rows(&rest, pivots_of(pivots, (range){j, 1}), false);
         TYPED(divide_by_pivot)(a, j);
         for (int64_t l = j + 1; l < a->cols; l++)
             subtract_column(a, j, l, *entry_at(a, j, l));

@@ -1,7 +1,7 @@
 // The pass of a norm, on the compiler's own vectors: each kernel table compiles it for its
 // instructions.
-#ifndef KERNELS_MEASURE_H
-#define KERNELS_MEASURE_H
+#ifndef KERNELS_TYPED_MEASURE_H
+#define KERNELS_TYPED_MEASURE_H
 
 #include "kernels/matrix.h"
 #include "kernels/precision.h"
@@ -21,7 +21,6 @@ enum { CHAINS = 4 };
 
 typedef double sizes __attribute__((vector_size(SIZE_LANES * sizeof(double))));
 typedef int64_t size_bits __attribute__((vector_size(sizeof(sizes))));
-typedef real given_reals __attribute__((vector_size(SIZE_LANES * sizeof(real))));
 
 // Sizes are in double precision. Those of real entries are scaled only if they are squared.
 INLINE double size_of(norm_kind kind, double scale, scalar x) {
@@ -32,9 +31,11 @@ INLINE double size_of(norm_kind kind, double scale, scalar x) {
 }
 
 INLINE sizes load_reals(const real *from) {
-    given_reals x;
-    memcpy(&x, from, sizeof x);
-    return __builtin_convertvector(x, sizes);
+    sizes x;
+    UNROLL
+    for (int lane = 0; lane < SIZE_LANES; lane++)
+        x[lane] = (double)from[lane];
+    return x;
 }
 
 INLINE sizes sizes_of(norm_kind kind, double scale, const scalar *x) {
@@ -152,7 +153,7 @@ INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, i
     }
 }
 
-INLINE void measure_tile(const norm_pass *p, const matrix *tile, int64_t i, int64_t j) {
+static void measure_tile(const norm_pass *p, const matrix *tile, int64_t i, int64_t j) {
     if (p->kind == LARGEST)
         measure_as(LARGEST, false, *p, *tile, i, j);
     else if (p->kind == SQUARES)
