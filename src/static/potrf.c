@@ -68,7 +68,7 @@ static int64_t run(const pipeline *base, worker *w) {
 // do so inside each call, and need larger tiles to pay for it.
 static int64_t automatic_tile_size(const matrix *a) {
     const int64_t n = a->rows;
-    if (n <= 168)
+    if (n <= (a->kernels->cost < 1 ? 360 : a->kernels->cost > 2 ? 112 : 168))
         return n;
     const int64_t size = n <= 500 ? 48 : n <= 1800 ? 96 : n <= 7000 ? 120 : 240;
     return a->kernels->panel_rows > 0 ? size : 2 * size;

@@ -186,6 +186,10 @@ static void large_problems_have_the_same_bits_on_any_threads(void **state) {
         {"cpotri", "n=403 uplo=U"},
         {"zher2k", "n=303 trans=C phase=1"},
         {"dsgesv", "n=703"},
+        {"zgeqrf", "m=5003 n=37"},
+        {"sgelqf", "m=41 n=6001"},
+        {"dtrmm", "m=601 n=333 side=R"},
+        {"zunmqr", "m=150 n=900 k=120"},
     };
     if (UNDER_TSAN)
         skip();

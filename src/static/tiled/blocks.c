@@ -22,11 +22,8 @@ tile_factors lay_out_factors(const tile_method *method, const matrix *a, int64_t
                              arena *memory) {
     const kernel_table *kernels = a->kernels;
     const int64_t widest = kernels->element_size > 8 ? 32 : 48;
-    const int64_t size = tile_size ? tile_size
-                                   : (a->rows < 1200   ? 2
-                                      : a->rows < 3000 ? 4
-                                                       : 5) *
-                                         widest;
+    const int64_t blocks_in_tile = a->rows < 1200 ? 2 : a->rows < 1800 ? 4 : 6;
+    const int64_t size = tile_size ? tile_size : blocks_in_tile * widest;
     tile_factors f = {method, *a, uniform_axis(a->rows, size), .cols = uniform_axis(a->cols, size)};
     f.inner = min64(min64(tile_size || size < 4 * widest ? ceil_div(size, 3) : widest, widest),
                     min64(a->rows, a->cols));

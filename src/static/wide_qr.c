@@ -1,6 +1,9 @@
 // QR on two levels. The reflectors are taken in blocks so wide that applying one is two products
 // deep enough to emulate. The static pipelines factor each block's panel, and form its own columns
 // of Q.
+//
+// A tall, narrow matrix has too few columns to deal out. It is halved in the same way, so that the
+// products share out its rows.
 #include "static/emulated/emulator.h"
 #include "static/reflectors.h"
 
@@ -9,7 +12,7 @@ struct wide_job {
     pipeline base;
     void (*routine)(const wide_job *self, executor *e);
     const qr_problem *problem;
-    bool adjoint;
+    bool adjoint, is_tall;
     axis blocks;
     int64_t chunk;       // columns of C at a time
     reflector_room room; // has no width in a lean plan
@@ -84,13 +87,14 @@ static void factor(const wide_job *job, executor *e) {
         const range rows = between(cols.first, p->a.rows);
         const matrix right = submatrix(p->a, rows, between(end_of(cols), p->a.cols));
         qr_problem part = panel_of(p, cols);
-        if (!pays(e, &right, cols.count)) {
+        const bool is_last = job->is_tall ? right.cols == 0 : !pays(e, &right, cols.count);
+        if (is_last) {
             part.a.cols += right.cols;
             part.taus.rows = p->taus.rows - cols.first;
-            static_geqrf(e, &part);
-            return;
         }
-        static_geqrf(e, &part);
+        (job->is_tall ? emulated_geqrf : static_geqrf)(e, &part);
+        if (is_last)
+            return;
         const reflectors q = read_block(job, e, k);
         apply_block(job, e, &q, right);
     }
@@ -162,13 +166,14 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
 // that block is applied to.
 static bool run_wide(executor *e, wide_job job, const matrix *c) {
     const qr_problem *p = job.problem;
-    const int64_t width = min64(block_width(e), p->taus.rows);
-    if (width == 0 || !pays(e, c, width))
+    const int64_t width = job.is_tall ? round_up(ceil_div(p->a.cols, 2), NARROW)
+                                      : min64(block_width(e), p->taus.rows);
+    if (!job.is_tall && (width == 0 || !pays(e, c, width)))
         return false;
     job.base = (pipeline){
         .plan = plan, .conduct = conduct, .operand_bytes = bytes_of(&p->a) + bytes_of(&p->b)};
     job.blocks = uniform_axis(p->taus.rows, width);
-    job.chunk = ceil_div(c->cols, ceil_div(c->cols, 8 * width));
+    job.chunk = job.is_tall ? width : ceil_div(c->cols, ceil_div(c->cols, 8 * width));
     e->execute(e, &job.base);
     return job.room.width > 0;
 }
@@ -178,8 +183,12 @@ static matrix past_first_block(const executor *e, const matrix *a) {
 }
 
 void emulated_geqrf(executor *e, const qr_problem *p) {
+    const bool is_tall = p->a.cols > NARROW && p->a.rows >= 100 * p->a.cols &&
+                         p->a.rows >= (e->tile_size ? 0 : 4000);
     const matrix c = past_first_block(e, &p->a);
-    if (!run_wide(e, (wide_job){.routine = factor, .problem = p, .adjoint = true}, &c))
+    if (!run_wide(e,
+                  (wide_job){.routine = factor, .problem = p, .adjoint = true, .is_tall = is_tall},
+                  &c))
         static_geqrf(e, p);
 }
 
