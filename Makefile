@@ -33,7 +33,7 @@ MPI_LIBS := $(shell $(PKG_CONFIG) --silence-errors --libs $(MPI_PACKAGE) 2>/dev/
 system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(1) 2>/dev/null))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes -Wcast-qual -Wdouble-promotion -Wundef -Wvla -Wformat=2 $(WERROR)
+	-Wmissing-prototypes -Wcast-qual -Wdouble-promotion -Wundef -Wvla -Wformat=2 -Wno-psabi $(WERROR)
 # No contraction: the same bits need every FMA to be written out. Not overridden by CFLAGS.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Iinclude -Isrc \
 	-Itesting $(call system_headers,openblas) $(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
@@ -60,7 +60,7 @@ ISA_FLAGS_amx := $(ISA_FLAGS_avx512) -mavx512dq -mavx512bw -mavx512vl -mamx-tile
 	-mamx-bf16 -Isrc/kernels/amx
 ifdef EMULATE_AVX512
 CPPFLAGS += -DEMULATE_AVX512
-ISA_FLAGS_avx512 := -mavx2 -mfma -Wno-psabi -Isrc/kernels/avx512 -include testing/doubles/avx512.h
+ISA_FLAGS_avx512 := -mavx2 -mfma -Isrc/kernels/avx512 -include testing/doubles/avx512.h
 ISA_FLAGS_amx := $(ISA_FLAGS_avx512) -Isrc/kernels/portable
 endif
 

@@ -55,7 +55,8 @@ sanitize-asan sanitize-tsan: sanitize-%: $(CORE)
 C_FILES := $(shell find include src testing timing docs -name '*.[ch]')
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))
 
-# Between them, s and z take each branch of a typed source. One source shows AVX-512's header.
+# Between them, s and z take each branch of a typed source. The analyzer, which is slow, takes only z.
+# One source shows AVX-512's header.
 TYPED_TIDY := $(filter-out $(SIMD_SOURCES),$(TYPED_SOURCES))
 TIDY := $(PLAIN_SOURCES:%=tidy/d/-/%) $(foreach p,s z,$(TYPED_TIDY:%=tidy/$(p)/-/%)) \
 	$(if $(ISAS),$(foreach p,s z,$(SIMD_SOURCES:%=tidy/$(p)/avx2/%) tidy/$(p)/avx512/src/kernels/simd/pack.c) \
@@ -68,7 +69,7 @@ lint-format:
 
 # The warnings that need the optimizer come from a build with WERROR=-Werror, which .ci/run makes.
 lint-warnings:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror CFLAGS=-fsyntax-only all-objects
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror CFLAGS='-O1 -fsyntax-only' all-objects
 
 all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) docs/% \
 	$(if $(DIST),,$(DIST_SOURCES) testing/mpi/% testing/driver/mpi/%),$(filter %.c,$(C_FILES))))
@@ -76,7 +77,8 @@ all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES)
 # tidy/PRECISION/INSTRUCTION SET/SOURCE
 tidy_word = $(word $(1),$(subst /, ,$*))
 tidy/%:
-	@clang-tidy --quiet $(patsubst $(call tidy_word,1)/$(call tidy_word,2)/%,%,$*) -- $(LANGUAGE) $(WARNINGS) \
+	@clang-tidy --quiet $(if $(filter s/%,$*),'--checks=-clang-analyzer-*') \
+		$(patsubst $(call tidy_word,1)/$(call tidy_word,2)/%,%,$*) -- $(LANGUAGE) $(WARNINGS) \
 		-fno-caret-diagnostics -DPRECISION=$(call tidy_word,1) $(ISA_FLAGS_$(call tidy_word,2))
 
 format:

@@ -9,7 +9,8 @@ void dist_scale(dist_job *job, const dist_matrix *a, matrix_part part, coefficie
 }
 
 void dist_make_diagonal_real(const dist_job *job, const dist_matrix *a) {
-    const cuts tiles = {{a->row_deal, a->col_deal}, 2};
+    cuts tiles = {{a->row_deal}, 1};
+    cut_by(&tiles, a->col_deal);
     for (range run = first_tile(&tiles, whole(a->rows)); run.count > 0 && !job->rehearsing;
          run = next_tile(&tiles, whole(a->rows), run)) {
         const piece *holder = piece_with(&a->own, run.first, run.first);

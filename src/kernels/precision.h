@@ -58,13 +58,15 @@ typedef real scalar;
 #define REAL_OR_COMPLEX(if_real, if_complex) if_real
 #endif
 
+// NOLINTBEGIN(bugprone-macro-parentheses): strings are joined
 // LAPACK's names for the routines of an orthogonal Q, or a unitary one.
 #define OF_Q(name) ROUTINE(JOINED(REAL_OR_COMPLEX(or, un), name, ))
-#define NAME_OF_Q(name) ROUTINE_NAME(REAL_OR_COMPLEX("or", "un") name)
+#define NAME_OF_Q(name) ROUTINE_NAME(REAL_OR_COMPLEX("or", "un")) name
 
 // And for those that work in single precision too.
 #define MIXED(name) ROUTINE(JOINED(REAL_OR_COMPLEX(s, c), name, ))
-#define NAME_OF_MIXED(name) ROUTINE_NAME(REAL_OR_COMPLEX("s", "c") name)
+#define NAME_OF_MIXED(name) ROUTINE_NAME(REAL_OR_COMPLEX("s", "c")) name
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Reals in a scalar.
 enum { PARTS = REAL_OR_COMPLEX(1, 2) };

@@ -22,7 +22,7 @@ static void add_term(product p, range rows, range cols, matrix_part part) {
 
 // With W = alpha A B^T, both terms are W and its mirror image.
 static __attribute__((noinline)) void add_both_terms(product p, range block) {
-    _Alignas(64) char stack[WIDEST * WIDEST * sizeof(coefficient)];
+    _Alignas(64) char stack[sizeof(coefficient) * WIDEST * WIDEST];
     const product w = {
         in_place(rows_of_view(p.a.view, block)), in_place(rows_of_view(p.b.view, block)),
         dense_view(stack, block.count, block.count, p.c.kernels, false), p.alpha, .part = PART_ALL};

@@ -173,7 +173,7 @@ static bool run_wide(executor *e, wide_job job, const matrix *c) {
     job.base = (pipeline){
         .plan = plan, .conduct = conduct, .operand_bytes = bytes_of(&p->a) + bytes_of(&p->b)};
     job.blocks = uniform_axis(p->taus.rows, width);
-    job.chunk = job.is_tall ? width : ceil_div(c->cols, ceil_div(c->cols, 8 * width));
+    job.chunk = job.is_tall ? width : min64(c->cols, 8 * width);
     e->execute(e, &job.base);
     return job.room.width > 0;
 }

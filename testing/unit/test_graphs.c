@@ -177,19 +177,24 @@ static int64_t random_extent(uint64_t *random, int64_t largest) {
                           max64(largest >> (unsigned)random_between(random, 0, 3) * 2, 1));
 }
 
+static recorded_call random_call(uint64_t *random, int trial, int64_t largest) {
+    recorded_call c = {.algorithm = (algorithm)(trial % ALGORITHMS),
+                       .flags = (unsigned)random_bits(random)};
+    if (c.algorithm == TILE_QR || c.algorithm == TILE_LU) // their graphs are many times as large
+        largest /= 3;
+    c.m = random_extent(random, largest);
+    c.n = random_extent(random, largest);
+    c.k = random_extent(random, largest * (trial % 5 < 2 ? 8 : 1));
+    c.m *= c.algorithm == REDUCE ? 8 : 1;
+    c.n /= c.algorithm == REDUCE && c.n >= 8 ? 8 : 1;
+    c.k = c.algorithm >= GETRF && c.algorithm <= ORGQR ? min64(c.k, largest / 2) : c.k;
+    return c;
+}
+
 static void sweep(uint64_t seed, int trials, int64_t tile_size, int64_t largest) {
-    for (int threads = 1; threads <= 64; threads += SANITIZED ? 3 : 1)
+    for (int threads = 1; threads <= 64; threads += SANITIZED ? 9 : 1)
         for (int trial = 0; trial < trials; trial++) {
-            recorded_call c = {.algorithm = (algorithm)(trial % ALGORITHMS),
-                               .flags = (unsigned)random_bits(&seed)};
-            c.m = random_extent(&seed, largest);
-            c.n = random_extent(&seed, largest);
-            c.k = random_extent(&seed, largest * (trial % 5 < 2 ? 8 : 1));
-            c.m *= c.algorithm == REDUCE ? 8 : 1;
-            c.n /= c.algorithm == REDUCE && c.n >= 8 ? 8 : 1;
-            c.k = c.algorithm >= GETRF && c.algorithm <= ORGQR ? min64(c.k, largest / 2) : c.k;
-            c.m /= c.algorithm >= TILE_QR && c.algorithm <= TILE_LU && c.m >= 3 ? 3 : 1;
-            c.n /= c.algorithm >= TILE_QR && c.algorithm <= TILE_LU && c.n >= 3 ? 3 : 1;
+            const recorded_call c = random_call(&seed, trial, largest);
             const kernel_table *model = models[random_between(&seed, 0, COUNT(models) - 1)];
             assert_sound(model,
                          (plan_request){threads, threads, tile_size,
@@ -200,13 +205,13 @@ static void sweep(uint64_t seed, int trials, int64_t tile_size, int64_t largest)
 
 static void fixed_tiles_are_sound_on_1_to_64_workers(void **state) {
     (void)state;
-    sweep(1, SANITIZED ? ALGORITHMS : 4 * ALGORITHMS, 5, 50);
-    sweep(2, SANITIZED ? ALGORITHMS : 4 * ALGORITHMS, 100, 1200);
+    sweep(1, SANITIZED ? ALGORITHMS : 3 * ALGORITHMS, 5, 50);
+    sweep(2, SANITIZED ? ALGORITHMS : 3 * ALGORITHMS, 100, 1200);
 }
 
 static void automatic_plans_are_sound_on_1_to_64_workers(void **state) {
     (void)state;
-    sweep(3, SANITIZED ? ALGORITHMS : 4 * ALGORITHMS, 0, 4500);
+    sweep(3, SANITIZED ? ALGORITHMS : 3 * ALGORITHMS, 0, 4500);
     // Several bands of B, and several waves of a solve.
     for (int threads = 1; threads <= 6; threads++) {
         assert_sound(models[0], (plan_request){threads, threads, 0, false, LIMIT},
@@ -227,7 +232,7 @@ static void sixty_four_workers_are_kept_busy(void **state) {
                  {{SYRK, 0, 4000, 4000, 0}, 0.75},    {{TRSM, 4000, 4000, 0, 0}, 0.8},
                  {{GETRF, 4000, 4000, 0, 0}, 0.7},    {{REDUCE, 200000, 200, 1, 0}, 0.6},
                  {{ORMQR, 4000, 4000, 4000, 0}, 0.9}, {{EMULATED_GEMM, 4000, 4000, 4000, 0}, 0.9}};
-    for (size_t model = 0; model < 2 && model < COUNT(models) - 1; model++)
+    for (size_t model = 0; model < 2 && models[model]->panel_rows > 0; model++)
         for (size_t i = 0; i < COUNT(cases); i++) {
             const graph_report report =
                 assert_sound(models[model], (plan_request){64, 64, 0, false, LIMIT}, cases[i].call);

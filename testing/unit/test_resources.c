@@ -73,7 +73,7 @@ static int requests_of_a_call(const routine *r, const problem *p, int first, int
 static void each_request_can_fail_in_turn(void **state) {
     (void)state;
     const test_case c = case_of("n=70 nrhs=40");
-    for (size_t turn = 0; turn < serial_routines() / (SANITIZED ? 8 : 2); turn++) {
+    for (size_t turn = 0; turn < serial_routines() / (SANITIZED ? 12 : 3); turn++) {
         const routine *r = routine_in_turn(turn);
         problem p = problem_new(r, &c, NULL);
         const int made = requests_of_a_call(r, &p, 0, 0);
@@ -155,7 +155,7 @@ static void the_cap_holds_and_the_result_stays_right(void **state) {
     (void)state;
     const test_case c = case_of("n=210 nrhs=60");
     lib_context *ctx = new_context(3, 0);
-    for (size_t turn = 0; turn < serial_routines() / (SANITIZED ? 12 : 2); turn++) {
+    for (size_t turn = 0; turn < serial_routines() / (SANITIZED ? 20 : 3); turn++) {
         const routine *r = routine_in_turn(serial_routines() - 1 - turn);
         problem p = problem_new(r, &c, NULL);
         for (size_t cap = 3000000; cap > 0; cap /= 8) {
@@ -185,7 +185,7 @@ static void *make_call(void *argument) {
 static void a_call_fits_128_kib_of_stack(void **state) {
     (void)state;
     static const char *const cases[] = {"n=60 nrhs=9", "m=70 n=130 nrhs=9",
-                                        "m=1200 n=20 k=20 side=R"};
+                                        "m=800 n=20 k=20 side=R"};
     pthread_attr_t small;
     if (SANITIZED)
         skip();

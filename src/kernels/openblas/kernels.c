@@ -209,7 +209,7 @@ static void copy_out(const matrix *a, const matrix *worked) {
 }
 
 static int64_t factor(const operand *block) {
-    triangle_copy room;
+    triangle_copy room = {0};
     if (!lapack_takes(&block->view))
         return DECLINED;
     const matrix a = copy_in(&room, &block->view);
@@ -228,7 +228,7 @@ static int64_t factor(const operand *block) {
 }
 
 static bool invert(const matrix *given, inversion what) {
-    triangle_copy room;
+    triangle_copy room = {0};
     if (!lapack_takes(given))
         return false;
     const matrix l = copy_in(&room, given);

@@ -5,11 +5,9 @@
 
 #include "kernels/simd/simd.h"
 
-// `stack` has room for the slab.
-INLINE panels pack_rows(const matrix *a, scalar *stack) {
-    const operand rows = {transpose(*a), {(char *)stack, .depth = a->rows}};
-    KERNEL(pack)(&rows);
-    return packed_panels(rows.packed);
+INLINE panels pack_rows(const matrix *a, packing slab) {
+    KERNEL(pack)(&(operand){transpose(*a), slab});
+    return packed_panels(slab);
 }
 
 // Vector v of row i.

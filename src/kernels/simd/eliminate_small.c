@@ -70,7 +70,8 @@ bool KERNEL(eliminate_small)(const matrix *a, pivot_list pivots) {
     const int64_t vectors = ceil_div(a->cols, LANES);
     if (m > MOST_ROWS || vectors > MOST_VECTORS)
         return false;
-    const panels rows = pack_rows(a, stack);
+    const packing slab = {(char *)stack, .depth = m};
+    const panels rows = pack_rows(a, slab);
     candidate first = {-1, 0};
     for (int64_t i = 0; i < m; i++)
         consider(&first, *in_row(rows, i, 0), i);
@@ -88,6 +89,6 @@ bool KERNEL(eliminate_small)(const matrix *a, pivot_list pivots) {
         row = update_of_width(panels_from(rows, own * LANES, 0), vectors - own, j, m,
                               reciprocal_of(pivot));
     }
-    KERNEL(unpack)(&(operand){transpose(*a), {(char *)stack, .depth = m}});
+    KERNEL(unpack)(&(operand){transpose(*a), slab});
     return true;
 }

@@ -14,7 +14,7 @@ INLINE void invert_tile(const panel_system *s, tile_place at) {
                     j - i);
     UNROLL
     for (int v = 0; v < at.vectors; v++) {
-        const vec ones = vec_repeat(i + (int64_t)v * LANES == j - diagonal);
+        const vec ones = vec_repeat(i + (int64_t)v * LANES == j - diagonal ? (scalar)1 : 0);
         UNROLL
         for (int c = 0; c < TILE_COLS; c++)
             tile.x[v][c] =

@@ -91,7 +91,7 @@ void KERNEL(reflect_each)(const reflector_list *list) {
         const int64_t vectors = ceil_div(next_rows(0, round_up(rest.count, LANES)).count, LANES);
         const range cols = between((ceil_div(rest.count, LANES) - vectors) * LANES, rest.count);
         const matrix part = cols_of_view(*c, cols);
-        const panels rows = list->forms ? identity_rows(slab, cols) : pack_rows(&part, stack);
+        const panels rows = list->forms ? identity_rows(slab, cols) : pack_rows(&part, slab);
         reflect_rows(list, rows, cols.count,
                      list->forms ? min64(list->taus.rows, end_of(cols)) : list->taus.rows);
         KERNEL(unpack)(&(operand){transpose(part), slab});

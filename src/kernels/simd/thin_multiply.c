@@ -17,11 +17,12 @@ static void update_rows(const product *p, range rows, vectors sum, int width, bo
         int64_t i = max64(part.first - rows.first, 0);
         for (; stride == 1 && i + LANES <= end; i += LANES)
             update_vector(c + i, vec_load(s + i), alpha, beta);
-        for (; i < end; i++)
+        for (; i < end; i++) {
             // NOLINTNEXTLINE(clang-analyzer-core.*): it does not see vector stores fill the sums
-            c[i * stride] = lane_of(
-                updated(vec_repeat(beta == 0 ? 0 : c[i * stride]), vec_repeat(s[i]), alpha, beta),
-                0);
+            const vec one = vec_repeat(s[i]);
+            c[i * stride] =
+                lane_of(updated(vec_repeat(beta == 0 ? 0 : c[i * stride]), one, alpha, beta), 0);
+        }
     }
 }
 
