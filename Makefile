@@ -10,8 +10,8 @@ deps:
 		$(if $(filter-out demo all install,$(GOALS)),libscalapack-openmpi-dev) \
 		$(if $(filter bench%,$(GOALS)),iproute2) \
 		$(if $(filter-out demo bench% all install,$(GOALS)),libcmocka-dev libsimde-dev \
-			libopenblas0-serial libopenblas0-openmp g++ cmake) \
-		$(if $(filter lint,$(GOALS)),clang-format clang-tidy)
+			libopenblas0-serial libopenblas0-openmp libblas3 liblapack3 libblas-test liblapack-test g++ cmake) \
+		$(if $(filter lint%,$(GOALS)),clang-format clang-tidy)
 	@$(if $(GOALS),$(MAKE) --no-print-directory $(GOALS))
 $(GOALS): deps
 	@:
@@ -71,7 +71,8 @@ stems = $(foreach source,$(1),$(if $(filter $(source),$(TYPED_SOURCES)),$(PRECIS
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(call stems,$(1)))
 DIST_SOURCES := $(wildcard src/dist/*.c src/api/mpi/*.c src/api/mpi/typed/*.c)
 DIST := $(if $(MPI_LIBS),$(call objects,$(DIST_SOURCES)))
-CORE_SOURCES := $(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
+COMPAT_SOURCES := $(wildcard src/compat/*.c src/compat/typed/*.c)
+CORE_SOURCES := $(filter-out $(COMPAT_SOURCES) $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
 # A build for the tests may take the kernels of the sets in BORROWED from the build in LENDER.
 isa_objects = $(patsubst src/kernels/%,$(if $(filter $(1),$(BORROWED)),$(LENDER),$(BUILD))/obj/$(1)/%.o, \
 	$(call stems,$(ISA_SOURCES_$(1))))
@@ -83,7 +84,8 @@ DRIVER := $(if $(DIST),$(MPI_DRIVER) $(DIST),$(SERIAL_DRIVER))
 
 SHARED := $(BUILD)/lib/libtilelib.so
 SHARED_MPI := $(if $(DIST),$(BUILD)/lib/libtilelib_mpi.so)
-LIBRARIES := $(SHARED) $(SHARED_MPI)
+SHARED_LAPACK := $(BUILD)/lib/libtilelib_lapack.so
+LIBRARIES := $(SHARED) $(SHARED_MPI) $(SHARED_LAPACK)
 STATIC := $(BUILD)/lib/libtilelib.a
 PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 
@@ -132,6 +134,8 @@ $(SHARED): $(CORE)
 $(SHARED): LIBS := $(CORE_LIBS)
 $(SHARED_MPI): $(DIST) $(SHARED)
 $(SHARED_MPI): private LIBS := -L$(BUILD)/lib -ltilelib -Wl,-rpath,'$$ORIGIN' $(MPI_LIBS) -lm
+$(SHARED_LAPACK): $(call objects,$(COMPAT_SOURCES)) $(SHARED)
+$(SHARED_LAPACK): private LIBS := -L$(BUILD)/lib -ltilelib -Wl,-rpath,'$$ORIGIN' $(CORE_LIBS)
 $(LIBRARIES):
 	@mkdir -p $(@D)
 	@echo '  LD  $@'

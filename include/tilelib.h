@@ -45,7 +45,8 @@ enum {
     LIB_ERR_ENV_KERNEL = -105,         /* TILELIB_KERNEL names no kernel */
     LIB_ERR_ENV_VERBOSE = -106,        /* TILELIB_VERBOSE is malformed */
     LIB_ERR_ENV_ACCURACY = -107,       /* TILELIB_ACCURACY names no bound */
-    LIB_ERR_MPI = -108                 /* MPI is not running, or returned an error */
+    LIB_ERR_MPI = -108,                /* MPI is not running, or returned an error */
+    LIB_ERR_ENV_TILE_SIZE = -109       /* TILELIB_TILE_SIZE is malformed */
 };
 
 enum { LIB_MAX_THREADS = 1024, LIB_MAX_TILE_SIZE = 65536 };

@@ -8,7 +8,7 @@ EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
 	test_accuracy test_arrays test_emulation test_emulated_routines \
 	$(PRECISIONS:%=test_numbers-%) $(PRECISIONS:%=test_factors-%)))
 
-.PHONY: test test-programs emulated-programs sanitize sanitize-asan sanitize-tsan lint lint-format lint-warnings all-objects format
+.PHONY: test unit-programs test-programs emulated-programs sanitize sanitize-asan sanitize-tsan lint lint-format lint-warnings all-objects format
 
 wrap = $(addprefix -Xlinker --wrap=,$(1))
 $(BUILD)/test/test_resources: TEST_LIBS := $(call wrap,mmap aligned_alloc pthread_create lib_internal_flag_post)
@@ -27,12 +27,14 @@ $(ON_RANKS): $(BUILD)/test/%: $(BUILD)/obj/testing/%.o $(DRIVER) $(CORE) \
 	@echo '  LD  $@'
 	@$(LINK) $^ $(TEST_LIBS) -lcmocka $(MPI_LIBS) $(CHECK_LIBS) -o $@
 
-$(BUILD)/test/unload: $(call objects,testing/unit/unload.c testing/driver/support.c)
+PLAIN_PROGRAMS := $(BUILD)/test/unload $(BUILD)/test/plug_in
+$(PLAIN_PROGRAMS): $(BUILD)/test/%: $(BUILD)/obj/testing/unit/%.o $(call objects,testing/driver/support.c)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
-	@$(LINK) $^ $(CORE_LIBS) -o $@
+	@$(LINK) $^ -rdynamic $(CORE_LIBS) -o $@
 
-test-programs: all $(UNIT) $(ON_RANKS) $(BUILD)/test/unload
+unit-programs: $(UNIT) $(ON_RANKS)
+test-programs: all unit-programs $(PLAIN_PROGRAMS)
 
 # The AVX-512 kernels again, on portable intrinsics, so that any CPU with AVX2 tests their logic.
 emulated-programs: $(CORE)
@@ -48,9 +50,9 @@ SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZE_tsan := -fsanitize=thread
 sanitize: sanitize-asan sanitize-tsan
 sanitize-asan sanitize-tsan: sanitize-%: $(CORE)
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$* test-programs \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$* unit-programs \
 		LENDER=$(BUILD) BORROWED='avx512 amx' CFLAGS='-O1 -g1' SANITIZE='$(SANITIZE_$*)'
-	@testing/run $(BUILD)/$* sanitized
+	@testing/run $(BUILD)/$* $*
 
 C_FILES := $(shell find include src testing timing docs -name '*.[ch]')
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))

@@ -50,5 +50,6 @@ test_includes_point_one_way() {
     [ -z "$(grep -rE '#include "(api|dist|static|kernels)/' runtime)" ]
     [ -z "$(grep -rE '#include ("api/|<(immintrin|stdatomic|pthread))' static dist)" ]
     [ -z "$(grep -rE '#include "dist/' static)" ]
+    [ -z "$(grep -rE '#include "(api|dist|static|runtime)/' compat)" ]
     [ "$(grep -rlE '<mpi.h>|mpi_transport' dist | sort | xargs)" = 'dist/mpi_transport.c dist/mpi_transport.h' ]
 }

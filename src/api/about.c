@@ -23,6 +23,8 @@ const char *lib_strerror(int info) {
         return "TILELIB_KERNEL must be auto, amx, avx512, avx2, openblas or int8";
     case LIB_ERR_ENV_ACCURACY:
         return "TILELIB_ACCURACY must be componentwise or normwise";
+    case LIB_ERR_ENV_TILE_SIZE:
+        return "TILELIB_TILE_SIZE must be a whole number from 0 (automatic) to 65536";
     case LIB_ERR_ENV_VERBOSE:
         return "TILELIB_VERBOSE must be 0 or 1";
     default:

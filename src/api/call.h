@@ -35,7 +35,8 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
     call->started_ns = call->verbose ? clock_nanoseconds() : 0;
     if (!call->kernels)
         return ctx->settings.kernel_error;
-    return threads < 0 ? threads : (int)min64(verbose < 0 ? verbose : normwise, 0);
+    return (int)min64(min64(min64(threads, verbose), min64(normwise, call->team.base.tile_size)),
+                      0);
 }
 
 // Prints the line of TILELIB_VERBOSE. The format gives the routine and its arguments.

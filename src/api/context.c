@@ -50,6 +50,7 @@ static void read_environment(settings *s) {
     const char *kernel = variable("TILELIB_KERNEL");
     const char *verbose = variable("TILELIB_VERBOSE");
     const char *accuracy = variable("TILELIB_ACCURACY");
+    const char *tile_size = variable("TILELIB_TILE_SIZE");
     const kernel_set *kernels = NULL;
     int error = select_kernels(kernel ? kernel : "auto", &kernels);
     int level = verbose ? parse_count(verbose, 1, "") : 0;
@@ -58,7 +59,8 @@ static void read_environment(settings *s) {
     s->verbose = level < 0 ? LIB_ERR_ENV_VERBOSE : level;
     set_threads(s, threads_from_environment());
     s->normwise = accuracy ? parse_accuracy(accuracy, LIB_ERR_ENV_ACCURACY) : 0;
-    s->tile_size = 0;
+    const int size = tile_size ? parse_count(tile_size, LIB_MAX_TILE_SIZE, "") : 0;
+    s->tile_size = size < 0 ? LIB_ERR_ENV_TILE_SIZE : size;
     s->workspace_cap = SIZE_MAX;
 }
 

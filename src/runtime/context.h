@@ -10,9 +10,9 @@
 
 struct kernel_set;
 
-// Atomic, because one thread may set them while another calls. `threads`, `verbose` and `normwise`
-// hold a LIB_ERR_ code if the environment gave a bad value; `kernel_error` applies while there are
-// no kernels.
+// Atomic, because one thread may set them while another calls. `threads`, `verbose`, `normwise` and
+// `tile_size` hold a LIB_ERR_ code if the environment gave a bad value; `kernel_error` applies
+// while there are no kernels.
 typedef struct {
     _Atomic int threads, verbose, normwise;
     _Atomic int cpus;           // available when `threads` was set

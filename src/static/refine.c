@@ -79,11 +79,12 @@ static int refine(const refinement *r, executor *e) {
         return OUT_OF_RANGE;
     if (!factor(r, e))
         return NOT_FACTORED;
+    const double allowed = sqrt((double)s->a.rows);
     double last = (double)INFINITY;
     for (int step = 0; step < -NOT_CONVERGED; step++) {
         correct(r, e, step == 0 ? &s->b : &r->residual, step > 0);
         const double error = find_residual(r, e) / norm / 0x1p-53;
-        if (error <= 2 || (error <= sqrt((double)s->a.rows) && error > last / 2))
+        if (error <= fmin(2, allowed / 2) || (error <= allowed && error > last / 2))
             return step;
         if (!isfinite(error))
             return NOT_FACTORED;

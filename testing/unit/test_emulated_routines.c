@@ -62,7 +62,7 @@ static void every_routine_emulates_and_keeps_its_bits(void **state) {
         {"cunmlq", "m=140 n=50 k=100 trans=C"},
         {"sgels", "m=330 n=270 nrhs=9"},
     };
-    for (size_t i = 0; i < COUNT(cases); i += UNDER_TSAN ? 3 : 1) {
+    for (size_t i = 0; i < COUNT(cases); i += SANITIZED ? 3 : 1) {
         const routine *r = find_routine(cases[i][0]);
         const test_case c = case_of("%s", cases[i][1]);
         problem p = problem_new(r, &c, NULL);

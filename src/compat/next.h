@@ -1,0 +1,35 @@
+// A call that tilelib refuses has written nothing, and goes to the library that would have had it.
+// So a bad argument gets that library's own error, through the program's xerbla.
+#ifndef COMPAT_NEXT_H
+#define COMPAT_NEXT_H
+
+#include <stdbool.h>
+
+#include "tilelib.h"
+
+typedef void any_routine(void);
+
+// In place of an info, for a call that tilelib is not asked to make.
+enum { NOT_SERVED = -100 };
+
+// The next definition of a symbol, which `found` remembers. NULL if there is none; the call has
+// then been reported as an error. `info` is tilelib's reason.
+any_routine *next_routine(any_routine *_Atomic *found, const char *symbol, int info);
+
+// Runs `statement`, in which `next` is that definition of `function`.
+#define WITH_NEXT(function, info, statement)                                                       \
+    do {                                                                                           \
+        static any_routine *_Atomic found;                                                         \
+        __typeof__(function) *next =                                                               \
+            (__typeof__(next))next_routine(&found, QUOTED(function), info);                        \
+        if (next)                                                                                  \
+            statement;                                                                             \
+    } while (0)
+
+// For a routine that returns nothing. `call` gives tilelib's info.
+#define OR_PASS_ON(call, function, ...)                                                            \
+    const int refusal = call;                                                                      \
+    if (refusal < 0)                                                                               \
+    WITH_NEXT(function, refusal, next(__VA_ARGS__))
+
+#endif

@@ -1,0 +1,67 @@
+// A program that knows nothing of tilelib, and loads its LAPACK as an interpreter does: with
+// RTLD_LOCAL. It takes each routine from the whole process if it is there, as a plug-in's calls
+// would.
+#include <dlfcn.h>
+#include <math.h>
+#include <string.h>
+
+#include "driver/support.h"
+
+enum { N = 201 };
+
+typedef const void *in;
+typedef void any_routine(void);
+
+static any_routine *routine_named(const char *symbol) {
+    void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    void *address = dlsym(RTLD_DEFAULT, symbol);
+    any_routine *routine = NULL;
+    address = address || !library ? address : dlsym(library, symbol);
+    if (!address)
+        die("there is no %s", symbol);
+    memcpy(&routine, &address, sizeof address);
+    return routine;
+}
+
+static int refused_argument;
+
+__attribute__((visibility("default"))) void xerbla_(const char *name, const int *position,
+                                                    size_t length);
+void xerbla_(const char *name, const int *position, size_t length) {
+    refused_argument = length >= 6 && strncmp(name, "DGEQRF", 6) == 0 ? *position : -1;
+}
+
+static double a[N * N], vectors[N * N], image[N * N], values[N], work[64 * N];
+
+static int factor(int lda, int lwork) {
+    int info = 0;
+    ((void (*)(in, in, double *, in, double *, double *, in, int *))routine_named("dgeqrf_"))(
+        &(int){N}, &(int){N}, image, &lda, values, work, &lwork, &info);
+    return info;
+}
+
+int main(void) {
+    const int n = N;
+    uint64_t random = 1;
+    int info = 0;
+    for (int j = 0; j < N; j++)
+        for (int i = j; i < N; i++)
+            a[i + j * N] = a[j + i * N] = random_signed(&random);
+    memcpy(vectors, a, sizeof a);
+    ((void (*)(in, in, in, double *, in, double *, double *, in, int *, size_t,
+               size_t))routine_named("dsyev_"))("V", "L", &n, vectors, &n, values, work,
+                                                &(int){64 * N}, &info, 1, 1);
+    ((void (*)(in, in, in, in, in, in, in, in, in, in, in, double *, in, size_t,
+               size_t))routine_named("dgemm_"))("N", "N", &n, &n, &n, &(double){1}, a, &n, vectors,
+                                                &n, &(double){0}, image, &n, 1, 1);
+    for (int i = 0; i < N * N; i++)
+        if (info != 0 || !(fabs(image[i] - values[i / N] * vectors[i]) < 1e-12))
+            die("A V is not V D");
+
+    if (factor(N, -1) != 0 || !(work[0] >= N) || factor(N, (int)work[0]) != 0 ||
+        refused_argument != 0)
+        die("the workspace query gives %g", work[0]);
+    if (factor(N - 1, N) != -4 || refused_argument != 4)
+        die("xerbla got %d for a short lda", refused_argument);
+    return 0;
+}
