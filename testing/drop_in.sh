@@ -66,13 +66,16 @@ test_the_testers_of_mixed_precision_pass() {
     done
 }
 
-# Each kernel serves the program, and OpenBLAS's dsyev, once a call.
+# Each kernel serves the program once a call, and OpenBLAS's dsyev too unless that has threads.
 test_a_blas_that_a_plug_in_loads_for_itself_is_served() {
     for kernel in auto openblas; do
         exits 0 '^tilelib: dsyr2k' env LD_PRELOAD="$drop_in" TILELIB_KERNEL=$kernel TILELIB_VERBOSE=1 \
-            "$build/test/plug_in"
+            OPENBLAS_NUM_THREADS=1 "$build/test/plug_in"
         [ "$(grep -c '^tilelib: dgemm NN m=201 ' out)" = 1 ]
     done
+    exits 0 '^tilelib: dgemm NN m=201 ' env LD_PRELOAD="$drop_in" TILELIB_VERBOSE=1 \
+        LD_LIBRARY_PATH="$system/openblas-openmp" OMP_NUM_THREADS=2 "$build/test/plug_in"
+    [ "$(nproc)" = 1 ] || [ "$(grep -c '^tilelib: dsyr2k' out)" = 0 ]
 }
 
 test_a_bad_setting_passes_the_calls_on_and_says_so_once() {

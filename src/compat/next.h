@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "compat/caller.h"
 #include "tilelib.h"
 
 typedef void any_routine(void);
@@ -26,9 +27,12 @@ any_routine *next_routine(any_routine *_Atomic *found, const char *symbol, int i
             statement;                                                                             \
     } while (0)
 
+// tilelib's info, if it is to make this call.
+#define ASK(call) (has_own_threads(__builtin_return_address(0)) ? NOT_SERVED : (call))
+
 // For a routine that returns nothing. `call` gives tilelib's info.
 #define OR_PASS_ON(call, function, ...)                                                            \
-    const int refusal = call;                                                                      \
+    const int refusal = ASK(call);                                                                 \
     if (refusal < 0)                                                                               \
     WITH_NEXT(function, refusal, next(__VA_ARGS__))
 

@@ -3,7 +3,7 @@
 
 #define NORM(call, function, ...)                                                                  \
     real value = 0;                                                                                \
-    const int refusal = call;                                                                      \
+    const int refusal = ASK(call);                                                                 \
     if (refusal < 0)                                                                               \
         WITH_NEXT(function, refusal, value = next(__VA_ARGS__));                                   \
     return value

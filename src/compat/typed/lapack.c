@@ -47,32 +47,39 @@ EXPORT(void, FORTRAN(trtri), flag uplo, flag diag, size n, scalar *a, size lda, 
 
 EXPORT(void, FORTRAN(getrf), size m, size n, scalar *a, size lda, int *ipiv, int *info) {
     wide_pivots p;
-    *info = ROUTINE(getrf)(NULL, *m, *n, a, *lda, open_pivots(&p, smaller(m, n), NULL));
-    OR_PASS_ON(close_pivots(&p, ipiv, *info), FORTRAN(getrf), m, n, a, lda, ipiv, info);
+    OR_PASS_ON(*info = close_pivots(
+                   &p, ipiv,
+                   ROUTINE(getrf)(NULL, *m, *n, a, *lda, open_pivots(&p, smaller(m, n), NULL))),
+               FORTRAN(getrf), m, n, a, lda, ipiv, info);
 }
 
 EXPORT(void, FORTRAN(getrs), flag trans, size n, size nrhs, const scalar *a, size lda,
        const int *ipiv, scalar *b, size ldb, int *info, ONE_FLAG) {
     wide_pivots p;
-    *info = ROUTINE(getrs)(NULL, *trans, *n, *nrhs, a, *lda,
-                           open_pivots(&p, *nrhs > 0 ? smaller(n, lda) : 0, ipiv), b, *ldb);
-    OR_PASS_ON(close_pivots(&p, NULL, *info), FORTRAN(getrs), trans, n, nrhs, a, lda, ipiv, b, ldb,
-               info, 1);
+    OR_PASS_ON(*info = close_pivots(
+                   &p, NULL,
+                   ROUTINE(getrs)(NULL, *trans, *n, *nrhs, a, *lda,
+                                  open_pivots(&p, *nrhs > 0 ? smaller(n, lda) : 0, ipiv), b, *ldb)),
+               FORTRAN(getrs), trans, n, nrhs, a, lda, ipiv, b, ldb, info, 1);
 }
 
 EXPORT(void, FORTRAN(gesv), size n, size nrhs, scalar *a, size lda, int *ipiv, scalar *b, size ldb,
        int *info) {
     wide_pivots p;
-    *info = ROUTINE(gesv)(NULL, *n, *nrhs, a, *lda, open_pivots(&p, *n, NULL), b, *ldb);
-    OR_PASS_ON(close_pivots(&p, ipiv, *info), FORTRAN(gesv), n, nrhs, a, lda, ipiv, b, ldb, info);
+    OR_PASS_ON(*info = close_pivots(
+                   &p, ipiv,
+                   ROUTINE(gesv)(NULL, *n, *nrhs, a, *lda, open_pivots(&p, *n, NULL), b, *ldb)),
+               FORTRAN(gesv), n, nrhs, a, lda, ipiv, b, ldb, info);
 }
 
 EXPORT(void, FORTRAN(getri), size n, scalar *a, size lda, const int *ipiv, scalar *work, size lwork,
        int *info) {
     wide_pivots p;
-    const int64_t *rows = open_pivots(&p, *lwork >= *n ? smaller(n, lda) : 0, ipiv);
-    *info = GIVEN_ROOM(*n, ROUTINE(getri)(NULL, *n, a, *lda, rows));
-    OR_PASS_ON(close_pivots(&p, NULL, *info), FORTRAN(getri), n, a, lda, ipiv, work, lwork, info);
+    OR_PASS_ON(*info = GIVEN_ROOM(
+                   *n, close_pivots(&p, NULL,
+                                    ROUTINE(getri)(NULL, *n, a, *lda,
+                                                   open_pivots(&p, smaller(n, lda), ipiv)))),
+               FORTRAN(getri), n, a, lda, ipiv, work, lwork, info);
 }
 
 // ---- QR and LQ ----
@@ -139,10 +146,10 @@ EXPORT(void, FORTRAN(gels), flag trans, size m, size n, size nrhs, scalar *a, si
 EXPORT(void, MIXED_IN_FORTRAN(gesv), size n, size nrhs, scalar *a, size lda, int *ipiv,
        const scalar *b, size ldb, scalar *x, size ldx, WORK_ARRAYS, int *iter, int *info) {
     wide_pivots p;
-    *info =
-        MIXED(gesv)(NULL, *n, *nrhs, a, *lda, open_pivots(&p, *n, NULL), b, *ldb, x, *ldx, iter);
-    OR_PASS_ON(close_pivots(&p, ipiv, *info), MIXED_IN_FORTRAN(gesv), n, nrhs, a, lda, ipiv, b, ldb,
-               x, ldx, WORK, iter, info);
+    OR_PASS_ON(*info = close_pivots(&p, ipiv,
+                                    MIXED(gesv)(NULL, *n, *nrhs, a, *lda, open_pivots(&p, *n, NULL),
+                                                b, *ldb, x, *ldx, iter)),
+               MIXED_IN_FORTRAN(gesv), n, nrhs, a, lda, ipiv, b, ldb, x, ldx, WORK, iter, info);
 }
 
 EXPORT(void, MIXED_IN_FORTRAN(posv), flag uplo, size n, size nrhs, scalar *a, size lda,
