@@ -8,10 +8,11 @@ deps:
 	@scripts/install-packages gcc libc6-dev binutils pkg-config libopenblas-dev liblapacke-dev \
 		$(if $(filter-out demo,$(or $(GOALS),all)),libopenmpi-dev openmpi-bin) \
 		$(if $(filter-out demo all install,$(GOALS)),libscalapack-openmpi-dev) \
-		$(if $(filter bench%,$(GOALS)),iproute2) \
+		$(if $(filter bench%,$(GOALS)),iproute2 python3-scipy) \
 		$(if $(filter-out demo bench% all install,$(GOALS)),libcmocka-dev libsimde-dev \
-			libopenblas0-serial libopenblas0-openmp libblas3 liblapack3 libblas-test liblapack-test g++ cmake) \
-		$(if $(filter lint%,$(GOALS)),clang-format clang-tidy)
+			libopenblas0-serial libopenblas0-openmp libblas3 liblapack3 libblas-test liblapack-test \
+			scalapack-mpi-test gfortran g++ cmake) \
+		$(if $(filter lint,$(GOALS)),clang-format clang-tidy)
 	@$(if $(GOALS),$(MAKE) --no-print-directory $(GOALS))
 $(GOALS): deps
 	@:
@@ -72,7 +73,8 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(call stems,$(1)))
 DIST_SOURCES := $(wildcard src/dist/*.c src/api/mpi/*.c src/api/mpi/typed/*.c)
 DIST := $(if $(MPI_LIBS),$(call objects,$(DIST_SOURCES)))
 COMPAT_SOURCES := $(wildcard src/compat/*.c src/compat/typed/*.c)
-CORE_SOURCES := $(filter-out $(COMPAT_SOURCES) $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
+SCALAPACK_SOURCES := $(wildcard src/compat/scalapack/*.c src/compat/scalapack/typed/*.c)
+CORE_SOURCES := $(filter-out src/compat/% $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
 # A build for the tests may take the kernels of the sets in BORROWED from the build in LENDER.
 isa_objects = $(patsubst src/kernels/%,$(if $(filter $(1),$(BORROWED)),$(LENDER),$(BUILD))/obj/$(1)/%.o, \
 	$(call stems,$(ISA_SOURCES_$(1))))
@@ -85,11 +87,12 @@ DRIVER := $(if $(DIST),$(MPI_DRIVER) $(DIST),$(SERIAL_DRIVER))
 SHARED := $(BUILD)/lib/libtilelib.so
 SHARED_MPI := $(if $(DIST),$(BUILD)/lib/libtilelib_mpi.so)
 SHARED_LAPACK := $(BUILD)/lib/libtilelib_lapack.so
-LIBRARIES := $(SHARED) $(SHARED_MPI) $(SHARED_LAPACK)
+SHARED_SCALAPACK := $(if $(DIST),$(BUILD)/lib/libtilelib_scalapack.so)
+LIBRARIES := $(SHARED) $(SHARED_MPI) $(SHARED_LAPACK) $(SHARED_SCALAPACK)
 STATIC := $(BUILD)/lib/libtilelib.a
 PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 
-.PHONY: all help demo install bench bench-ranks clean
+.PHONY: all help demo install bench bench-ranks bench-drop-in clean
 .SUFFIXES:
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -105,6 +108,7 @@ help:
 	@echo 'make lint      clang-format, clang-tidy, and warnings as errors'
 	@echo 'make bench     the tables of docs/performance.md; REFS="libmkl_rt.so ..." names the peers'
 	@echo 'make bench-ranks  only those on MPI, with ScaLAPACK on the last of REFS'
+	@echo 'make bench-drop-in  NumPy and ScaLAPACK under the drop-ins, on the last of REFS'
 	@echo 'make install   under PREFIX=$(PREFIX); DESTDIR and LIBDIR work too'
 
 # Everything is compiled again when MPI comes or goes.
@@ -136,6 +140,8 @@ $(SHARED_MPI): $(DIST) $(SHARED)
 $(SHARED_MPI): private LIBS := -L$(BUILD)/lib -ltilelib -Wl,-rpath,'$$ORIGIN' $(MPI_LIBS) -lm
 $(SHARED_LAPACK): $(call objects,$(COMPAT_SOURCES)) $(SHARED)
 $(SHARED_LAPACK): private LIBS := -L$(BUILD)/lib -ltilelib -Wl,-rpath,'$$ORIGIN' $(CORE_LIBS)
+$(SHARED_SCALAPACK): $(call objects,$(SCALAPACK_SOURCES) $(wildcard src/compat/*.c)) $(SHARED_MPI)
+$(SHARED_SCALAPACK): private LIBS := -L$(BUILD)/lib -ltilelib_mpi -ltilelib -Wl,-rpath,'$$ORIGIN' $(MPI_LIBS) $(CORE_LIBS)
 $(LIBRARIES):
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
@@ -171,6 +177,9 @@ bench: all
 bench-ranks: all
 	@timing/bench-ranks $(BUILD) $(lastword $(REFS))
 
+bench-drop-in: all
+	@timing/bench-drop-in $(BUILD) $(lastword $(REFS))
+
 FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SOVERSION@|$(SOVERSION)|' \
 	-e 's|@MPI_PACKAGE@|$(MPI_PACKAGE)|' -e 's|@PREFIX@|$(realpath_of_prefix)|' -e 's|@LIBDIR@|$(realpath_of_libdir)|'
 realpath_of_prefix = $(shell realpath -ms '$(PREFIX)')
@@ -178,7 +187,8 @@ realpath_of_libdir = $(shell realpath -ms '$(LIBDIR)')
 
 install: all
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(LIBDIR)/cmake/tilelib'
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/tilelib.h $(if $(DIST),include/tilelib_mpi.h)
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/tilelib.h include/tilelib.F90 \
+		include/tilelib_routines.inc $(if $(DIST),include/tilelib_mpi.h)
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
 	install -m 644 -t '$(DESTDIR)$(LIBDIR)' $(STATIC) $(LIBRARIES:=.$(VERSION))
 	cp -P $(LIBRARIES) $(LIBRARIES:=.$(SOVERSION)) '$(DESTDIR)$(LIBDIR)'

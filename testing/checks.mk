@@ -8,7 +8,7 @@ EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
 	test_accuracy test_arrays test_emulation test_emulated_routines \
 	$(PRECISIONS:%=test_numbers-%) $(PRECISIONS:%=test_factors-%)))
 
-.PHONY: test unit-programs test-programs emulated-programs sanitize sanitize-asan sanitize-tsan lint lint-format lint-warnings all-objects format
+.PHONY: test unit-programs test-programs emulated-programs asan-programs tsan-programs sanitize lint lint-format lint-warnings all-objects format
 
 wrap = $(addprefix -Xlinker --wrap=,$(1))
 $(BUILD)/test/test_resources: TEST_LIBS := $(call wrap,mmap aligned_alloc pthread_create lib_internal_flag_post)
@@ -44,15 +44,16 @@ emulated-programs: $(CORE)
 test: test-programs emulated-programs
 	@testing/run $(BUILD) all
 
-# With -j the two run side by side. The kernels are instrumented for AVX2 only; the rest have the
-# same sources.
+# The kernels are instrumented for AVX2 only; the rest have the same sources.
 SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZE_tsan := -fsanitize=thread
-sanitize: sanitize-asan sanitize-tsan
-sanitize-asan sanitize-tsan: sanitize-%: $(CORE)
+asan-programs tsan-programs: %-programs: $(CORE)
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$* unit-programs \
 		LENDER=$(BUILD) BORROWED='avx512 amx' CFLAGS='-O1 -g1' SANITIZE='$(SANITIZE_$*)'
-	@testing/run $(BUILD)/$* $*
+
+sanitize: asan-programs tsan-programs
+	@testing/run $(BUILD)/asan asan
+	@testing/run $(BUILD)/tsan tsan
 
 C_FILES := $(shell find include src testing timing docs -name '*.[ch]')
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))
@@ -74,7 +75,7 @@ lint-warnings:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror CFLAGS='-O1 -fsyntax-only' all-objects
 
 all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) docs/% \
-	$(if $(DIST),,$(DIST_SOURCES) testing/mpi/% testing/driver/mpi/%),$(filter %.c,$(C_FILES))))
+	$(if $(DIST),,$(DIST_SOURCES) $(SCALAPACK_SOURCES) timing/drop_in/% testing/mpi/% testing/driver/mpi/%),$(filter %.c,$(C_FILES))))
 
 # tidy/PRECISION/INSTRUCTION SET/SOURCE
 tidy_word = $(word $(1),$(subst /, ,$*))

@@ -19,6 +19,16 @@ test_examples_build_as_c_and_cpp_with_pkg_config() {
     "$prefix/bin/tilelib-test" dpotrf --n 50
 }
 
+# shellcheck disable=SC2046
+test_the_fortran_module_has_every_call() {
+    install_a_copy
+    gfortran -std=f2003 -Wall -Werror "$prefix/include/tilelib.F90" examples/solve.f90 -o solve \
+        $(pkg-config --libs tilelib)
+    [ "$(./solve)" = 'info = 0: x = 1.0 2.0' ]
+    diff <(gfortran -E "$prefix/include/tilelib.F90" | grep -oE '(function|subroutine) lib_\w+' | cut -d' ' -f2 | sort) \
+        <(nm -gD --defined-only "$prefix/lib/libtilelib.so" | awk '$3 !~ /^lib_internal/ { print $3 }' | sort)
+}
+
 test_examples_build_with_cmake() {
     install_a_copy
     cmake -S examples -B cmake-build -DCMAKE_PREFIX_PATH="$prefix"

@@ -15,36 +15,36 @@
 #define KEEP_IN_REGISTER(x) (void)(x)
 #define STAND_IN static __attribute__((noinline, unused))
 
-typedef real reals __attribute__((vector_size(64)));
-enum { REALS = sizeof(reals) / sizeof(real) };
+typedef real real_vector __attribute__((vector_size(64)));
+enum { REALS = sizeof(real_vector) / sizeof(real) };
 
 // Like the instructions, these two touch only the lanes in the mask.
-STAND_IN reals load_lanes(unsigned lanes, const void *from) {
-    reals x = {0};
+STAND_IN real_vector load_lanes(unsigned lanes, const void *from) {
+    real_vector x = {0};
     for (unsigned lane = 0; lane < REALS; lane++)
         if (lanes & (1U << lane))
             x[lane] = ((const real *)from)[lane];
     return x;
 }
 
-STAND_IN void store_lanes(void *to, unsigned lanes, reals x) {
+STAND_IN void store_lanes(void *to, unsigned lanes, real_vector x) {
     for (unsigned lane = 0; lane < REALS; lane++)
         if (lanes & (1U << lane))
             ((real *)to)[lane] = x[lane];
 }
 
-STAND_IN reals blend_lanes(unsigned lanes, reals other, reals x) {
+STAND_IN real_vector blend_lanes(unsigned lanes, real_vector other, real_vector x) {
     store_lanes(&other, lanes, x);
     return other;
 }
 
-STAND_IN reals fused(reals a, reals b, reals c) {
+STAND_IN real_vector fused(real_vector a, real_vector b, real_vector c) {
     for (int lane = 0; lane < REALS; lane++)
         c[lane] = REAL_MATH(fma)(a[lane], b[lane], c[lane]);
     return c;
 }
 
-STAND_IN reals round_lanes(reals x) {
+STAND_IN real_vector round_lanes(real_vector x) {
     for (int lane = 0; lane < REALS; lane++)
         x[lane] = REAL_MATH(nearbyint)(x[lane]);
     return x;
