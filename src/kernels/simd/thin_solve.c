@@ -4,6 +4,11 @@
 
 enum { SPARE = STREAMS + LANES, MAX_ORDER = STACK_SCALARS / (2 * THIN_WIDTH) - 2 * SPARE };
 
+INLINE scalar divided(scalar x, scalar pivot) {
+    return __builtin_expect(has_safe_reciprocal(pivot), true) ? times(x, reciprocal_of(pivot))
+                                                              : quotient_of(x, pivot);
+}
+
 // Solves for the unknowns in `block`, given what the others add up to.
 INLINE void substitute(const triangular_system *s, vectors x, vectors sum, range block,
                        bool forward, int width) {
@@ -20,7 +25,6 @@ INLINE void substitute(const triangular_system *s, vectors x, vectors sum, range
             if (step >= block.count)
                 break;
             const int64_t j = forward ? step : block.count - 1 - step;
-            const scalar pivot = unit ? 1 : entry_of(t, j, j);
             scalar rest =
                 multiply_add(alpha, row[j * b.step], -sum.data[r * sum.ld + block.first + j]);
             UNROLL
@@ -28,9 +32,7 @@ INLINE void substitute(const triangular_system *s, vectors x, vectors sum, range
                 const int64_t l = forward ? earlier : block.count - 1 - earlier;
                 rest = multiply_add(-entry_of(t, j, l), known[earlier], rest);
             }
-            known[step] = __builtin_expect(has_safe_reciprocal(pivot), true)
-                              ? times(rest, reciprocal_of(pivot))
-                              : quotient_of(rest, pivot);
+            known[step] = unit ? rest : divided(rest, entry_of(t, j, j));
             row[j * b.step] = x.data[r * x.ld + block.first + j] = known[step];
         }
     }

@@ -79,9 +79,12 @@ INLINE void take_lanes(column_sizes *c, int chain, const scalar *x, int64_t i) {
     }
 }
 
-// Returns the sum, or the largest.
-INLINE double measure_column(column_sizes c, const scalar *x, int64_t count) {
-    int64_t i = 0;
+// Returns the sum, or the largest. The entries that fill no vector may come first: in a lower
+// triangle, the vectors of row sums then stay in place, and can be read straight after they are
+// written.
+INLINE double measure_column(column_sizes c, const scalar *x, int64_t count, bool odd_ones_first) {
+    const range odd = {odd_ones_first ? 0 : count & -SIZE_LANES, count & (SIZE_LANES - 1)};
+    int64_t i = odd_ones_first ? odd.count : 0;
     for (; i + (int64_t)CHAINS * SIZE_LANES <= count; i += (int64_t)CHAINS * SIZE_LANES) {
         UNROLL
         for (int chain = 0; chain < CHAINS; chain++)
@@ -105,7 +108,7 @@ INLINE double measure_column(column_sizes c, const scalar *x, int64_t count) {
         largest = most > largest ? most : largest;
         sum += sums[lane];
     }
-    for (; i < count; i++) {
+    for (i = odd.first; i < end_of(odd); i++) {
         const double size = size_of(c.kind, c.scale, x[i]);
         sum += size;
         largest = size > largest ? size : largest;
@@ -147,7 +150,7 @@ INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, i
                 : measure_column(
                       (column_sizes){kind, by_rows, p.scale,
                                      .row_sums = by_rows ? p.results + rest.first : NULL},
-                      column + (rest.first - i), rest.count);
+                      column + (rest.first - i), rest.count, by_rows && p.part == PART_LOWER);
         if (kind != ROW_SUMS || has_diagonal)
             p.results[j] = with_column(kind, &p, p.results[j], found, diagonal);
     }
