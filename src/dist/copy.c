@@ -9,10 +9,10 @@ void dist_scale(dist_job *job, const dist_matrix *a, matrix_part part, coefficie
 }
 
 void dist_make_diagonal_real(const dist_job *job, const dist_matrix *a) {
-    cuts tiles = {{a->row_deal}, 1};
-    cut_by(&tiles, a->col_deal);
-    for (range run = first_tile(&tiles, whole(a->rows)); run.count > 0 && !job->rehearsing;
-         run = next_tile(&tiles, whole(a->rows), run)) {
+    range run = whole(0);
+    for (int64_t i = 0; i < a->rows && !job->rehearsing; i = end_of(run)) {
+        run = common(common(block_around(a->row_deal, i), block_around(a->col_deal, i)),
+                     whole(a->rows));
         const piece *holder = piece_with(&a->own, run.first, run.first);
         if (holder) {
             const matrix tile = part_of(holder, run, run).view;

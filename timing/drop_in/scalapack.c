@@ -22,7 +22,7 @@ static void fill(double *a, int n, int cols) {
     for (int local = 0; local < cols; local++) {
         const int j = (local / BLOCK * ranks + rank) * BLOCK + local % BLOCK;
         for (int i = 0; i < n; i++)
-            a[i + (size_t)local * (size_t)n] = i == j ? n : 1.0 / (1 + abs(i - j) % 97);
+            a[(size_t)i + (size_t)local * (size_t)n] = i == j ? n : 1.0 / (1 + abs(i - j) % 97);
     }
 }
 
