@@ -72,6 +72,7 @@ test_a_blas_that_a_plug_in_loads_for_itself_is_served() {
         exits 0 '^tilelib: dsyr2k' env LD_PRELOAD="$drop_in" TILELIB_KERNEL=$kernel TILELIB_VERBOSE=1 \
             OPENBLAS_NUM_THREADS=1 "$build/test/plug_in"
         [ "$(grep -c '^tilelib: dgemm NN m=201 ' out)" = 1 ]
+        [ "$(grep -c '^tilelib: dgeqrf m=201 ' out)" = 1 ]
     done
     exits 0 '^tilelib: dgemm NN m=201 ' env LD_PRELOAD="$drop_in" TILELIB_VERBOSE=1 \
         LD_LIBRARY_PATH="$system/openblas-openmp" OMP_NUM_THREADS=2 "$build/test/plug_in"

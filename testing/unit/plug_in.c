@@ -12,15 +12,25 @@ enum { N = 201 };
 typedef const void *in;
 typedef void any_routine(void);
 
-static any_routine *routine_named(const char *symbol) {
-    void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
-    void *address = dlsym(RTLD_DEFAULT, symbol);
+static any_routine *routine_in(void *library, const char *symbol) {
+    void *address = dlsym(library, symbol);
     any_routine *routine = NULL;
-    address = address || !library ? address : dlsym(library, symbol);
-    if (!address)
-        die("there is no %s", symbol);
     memcpy(&routine, &address, sizeof address);
     return routine;
+}
+
+static any_routine *stock_routine(const char *symbol) {
+    void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    any_routine *routine = library ? routine_in(library, symbol) : NULL;
+    if (!routine)
+        die("there is no %s", symbol);
+    return routine;
+}
+
+static any_routine *routine_named(const char *symbol) {
+    any_routine *stock = stock_routine(symbol);
+    any_routine *global = routine_in(RTLD_DEFAULT, symbol);
+    return global ? global : stock;
 }
 
 static int refused_argument;
@@ -38,6 +48,27 @@ static int factor(int lda, int lwork) {
     ((void (*)(in, in, double *, in, double *, double *, in, int *))routine_named("dgeqrf_"))(
         &(int){N}, &(int){N}, image, &lda, values, work, &lwork, &info);
     return info;
+}
+
+static double dot_of_columns(const double *x, int i, const double *y, int j) {
+    double sum = 0;
+    for (int k = 0; k < N; k++)
+        sum += x[k + i * N] * y[k + j * N];
+    return sum;
+}
+
+// The stock dorgqr must make of the reflectors of A a Q with Q' Q = I and Q' A = R.
+static void check_reflectors(void) {
+    const int n = N;
+    int info = 0;
+    double *q = memcpy(vectors, image, sizeof image);
+    ((void (*)(in, in, in, double *, in, in, double *, in, int *))stock_routine("dorgqr_"))(
+        &n, &n, &n, q, &n, values, work, &(int){64 * N}, &info);
+    for (int j = 0; j < N; j++)
+        for (int i = 0; i < N; i++)
+            if (info != 0 || !(fabs(dot_of_columns(q, i, q, j) - (i == j)) < 1e-13) ||
+                !(fabs(dot_of_columns(q, i, a, j) - (i <= j ? image[i + j * N] : 0)) < 1e-12))
+                die("Q and R are wrong at (%d, %d)", i, j);
 }
 
 int main(void) {
@@ -58,9 +89,11 @@ int main(void) {
         if (info != 0 || !(fabs(image[i] - values[i / N] * vectors[i]) < 1e-12))
             die("A V is not V D");
 
+    memcpy(image, a, sizeof a);
     if (factor(N, -1) != 0 || !(work[0] >= N) || factor(N, (int)work[0]) != 0 ||
         refused_argument != 0)
         die("the workspace query gives %g", work[0]);
+    check_reflectors();
     if (factor(N - 1, N) != -4 || refused_argument != 4)
         die("xerbla got %d for a short lda", refused_argument);
     return 0;
