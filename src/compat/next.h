@@ -17,15 +17,18 @@ enum { NOT_SERVED = -100 };
 // then been reported as an error. `info` is tilelib's reason.
 any_routine *next_routine(any_routine *_Atomic *found, const char *symbol, int info);
 
-// Runs `statement`, in which `next` is that definition of `function`.
-#define WITH_NEXT(function, info, statement)                                                       \
+#define NEXT_TYPE(function) JOINED(next_, function, )
+
+// Evaluates `expression`, in which NEXT calls that definition of `function`.
+#define WITH_NEXT(function, info, expression)                                                      \
     do {                                                                                           \
         static any_routine *_Atomic found;                                                         \
-        __typeof__(function) *next =                                                               \
-            (__typeof__(next))next_routine(&found, QUOTED(function), info);                        \
+        NEXT_TYPE(function) *next =                                                                \
+            (NEXT_TYPE(function) *)next_routine(&found, QUOTED(function), info);                   \
         if (next)                                                                                  \
-            statement;                                                                             \
+            (expression);                                                                          \
     } while (0)
+#define NEXT(...) next(__VA_ARGS__, 1, 1, 1, 1)
 
 // tilelib's info, if it is to make this call.
 #define ASK(call) (has_own_threads(__builtin_return_address(0)) ? NOT_SERVED : (call))
@@ -34,6 +37,6 @@ any_routine *next_routine(any_routine *_Atomic *found, const char *symbol, int i
 #define OR_PASS_ON(call, function, ...)                                                            \
     const int refusal = ASK(call);                                                                 \
     if (refusal < 0)                                                                               \
-    WITH_NEXT(function, refusal, next(__VA_ARGS__))
+    WITH_NEXT(function, refusal, NEXT(__VA_ARGS__))
 
 #endif

@@ -1,6 +1,7 @@
 // A program that knows nothing of tilelib, and loads its LAPACK as an interpreter does: with
 // RTLD_LOCAL. It takes each routine from the whole process if it is there, as a plug-in's calls
 // would.
+#include <alloca.h>
 #include <dlfcn.h>
 #include <math.h>
 #include <string.h>
@@ -38,7 +39,7 @@ static int refused_argument;
 __attribute__((visibility("default"))) void xerbla_(const char *name, const int *position,
                                                     size_t length);
 void xerbla_(const char *name, const int *position, size_t length) {
-    refused_argument = length >= 6 && strncmp(name, "DGEQRF", 6) == 0 ? *position : -1;
+    refused_argument = length >= 5 && name[0] == 'D' ? *position : -1;
 }
 
 static double a[N * N], vectors[N * N], image[N * N], values[N], work[64 * N];
@@ -71,6 +72,19 @@ static void check_reflectors(void) {
                 die("Q and R are wrong at (%d, %d)", i, j);
 }
 
+// C callers leave out the lengths of the flags, and keep their own data where those would be. The
+// guard lies at the end of the frame, next to the arguments.
+static void refuse_without_lengths(int guard_count) {
+    volatile size_t *guard = alloca((size_t)guard_count * sizeof *guard);
+    for (int i = 0; i < guard_count; i++)
+        guard[i] = SIZE_MAX;
+    ((void (*)(in, in, in, in, in, in, in, in, in, double *, in))routine_named("dtrsm_"))(
+        "L", "L", "N", "N", &(int){-1}, &(int){N}, &(double){1}, a, &(int){N}, image, &(int){N});
+    for (int i = 0; i < guard_count; i++)
+        if (guard[i] != SIZE_MAX || refused_argument != 5)
+            die("a call without lengths changed the stack, or was not refused");
+}
+
 int main(void) {
     const int n = N;
     uint64_t random = 1;
@@ -96,5 +110,6 @@ int main(void) {
     check_reflectors();
     if (factor(N - 1, N) != -4 || refused_argument != 4)
         die("xerbla got %d for a short lda", refused_argument);
+    refuse_without_lengths(2 * refused_argument);
     return 0;
 }

@@ -5,33 +5,32 @@
     real value = 0;                                                                                \
     const int refusal = ASK(call);                                                                 \
     if (refusal < 0)                                                                               \
-        WITH_NEXT(function, refusal, value = next(__VA_ARGS__));                                   \
+        WITH_NEXT(function, refusal, value = NEXT(__VA_ARGS__));                                   \
     return value
 
-EXPORT(real, FORTRAN(lange), flag norm, size m, size n, const scalar *a, size lda, real *work,
-       ONE_FLAG) {
+EXPORT(real, FORTRAN(lange), flag norm, size m, size n, const scalar *a, size lda, real *work) {
     NORM(ROUTINE(lange)(NULL, *norm, *m, *n, a, *lda, &value), FORTRAN(lange), norm, m, n, a, lda,
-         work, 1);
+         work);
 }
 
 EXPORT(real, FORTRAN(lantr), flag norm, flag uplo, flag diag, size m, size n, const scalar *a,
-       size lda, real *work, THREE_FLAGS) {
+       size lda, real *work) {
     NORM(ROUTINE(lantr)(NULL, *norm, *uplo, *diag, *m, *n, a, *lda, &value), FORTRAN(lantr), norm,
-         uplo, diag, m, n, a, lda, work, 1, 1, 1);
+         uplo, diag, m, n, a, lda, work);
 }
 
 #define NORM_OF_TRIANGLE(name)                                                                     \
     EXPORT(real, FORTRAN(name), flag norm, flag uplo, size n, const scalar *a, size lda,           \
-           real *work, TWO_FLAGS) {                                                                \
+           real *work) {                                                                           \
         NORM(ROUTINE(name)(NULL, *norm, *uplo, *n, a, *lda, &value), FORTRAN(name), norm, uplo, n, \
-             a, lda, work, 1, 1);                                                                  \
+             a, lda, work);                                                                        \
     }
 
 #define ESTIMATE(name)                                                                             \
     EXPORT(void, FORTRAN(name), flag first, size n, const scalar *a, size lda, const real *anorm,  \
-           real *rcond, void *work, void *more_work, int *info, ONE_FLAG) {                        \
+           real *rcond, void *work, void *more_work, int *info) {                                  \
         OR_PASS_ON(*info = ROUTINE(name)(NULL, *first, *n, a, *lda, *anorm, rcond), FORTRAN(name), \
-                   first, n, a, lda, anorm, rcond, work, more_work, info, 1);                      \
+                   first, n, a, lda, anorm, rcond, work, more_work, info);                         \
     }
 
 NORM_OF_TRIANGLE(lansy)
@@ -42,13 +41,13 @@ ESTIMATE(gecon)
 ESTIMATE(pocon)
 
 EXPORT(void, FORTRAN(lacpy), flag uplo, size m, size n, const scalar *a, size lda, scalar *b,
-       size ldb, ONE_FLAG) {
+       size ldb) {
     OR_PASS_ON(ROUTINE(lacpy)(NULL, *uplo, *m, *n, a, *lda, b, *ldb), FORTRAN(lacpy), uplo, m, n, a,
-               lda, b, ldb, 1);
+               lda, b, ldb);
 }
 
 EXPORT(void, FORTRAN(laset), flag uplo, size m, size n, const scalar *alpha, const scalar *beta,
-       scalar *a, size lda, ONE_FLAG) {
+       scalar *a, size lda) {
     OR_PASS_ON(ROUTINE(laset)(NULL, *uplo, *m, *n, *alpha, *beta, a, *lda), FORTRAN(laset), uplo, m,
-               n, alpha, beta, a, lda, 1);
+               n, alpha, beta, a, lda);
 }

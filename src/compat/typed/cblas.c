@@ -39,6 +39,7 @@ EXPORT(void, CBLAS(gemm), int layout, int transa, int transb, int m, int n, int 
        const scalar *a, int lda, const scalar *b, int ldb, given beta, scalar *c, int ldc) {
     const char op_a = op_of(layout, transa);
     const char op_b = op_of(layout, transb);
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): (A B)' = B' A'
     OR_PASS_ON(layout == ROW_MAJOR ? ROUTINE(gemm)(NULL, op_b, op_a, n, m, k, VALUE(alpha), b, ldb,
                                                    a, lda, VALUE(beta), c, ldc)
                                    : ROUTINE(gemm)(NULL, op_a, op_b, m, n, k, VALUE(alpha), a, lda,

@@ -1,5 +1,6 @@
 // Fortran's calling convention: each argument by address, with 32-bit integers, and then the length
-// of each flag. Many C callers leave the lengths out, so they are never read.
+// of each flag. Many C callers leave the lengths out, so they are not parameters here: a function
+// may write to its parameters, as for a tail call, and would then write to such a caller's frame.
 #ifndef COMPAT_TYPED_FORTRAN_H
 #define COMPAT_TYPED_FORTRAN_H
 
@@ -8,18 +9,14 @@
 
 #define FORTRAN(name) JOINED(PRECISION, name, _)
 
-// Declares a symbol that the library exports, and starts its definition.
+// Declares a symbol that the library exports, and starts its definition. The next library's is
+// given four lengths, which is the most that any reads.
 #define EXPORT(type, function, ...)                                                                \
+    typedef type NEXT_TYPE(function)(__VA_ARGS__, size_t, size_t, size_t, size_t);                 \
     LIB_API type function(__VA_ARGS__);                                                            \
     type function(__VA_ARGS__)
 
 typedef const char *flag;
 typedef const int *size;
-
-#define LENGTH(number) __attribute__((unused)) size_t length##number
-#define ONE_FLAG LENGTH(1)
-#define TWO_FLAGS ONE_FLAG, LENGTH(2)
-#define THREE_FLAGS TWO_FLAGS, LENGTH(3)
-#define FOUR_FLAGS THREE_FLAGS, LENGTH(4)
 
 #endif

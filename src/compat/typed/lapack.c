@@ -19,16 +19,16 @@ static int smaller(size m, size n) {
 // ---- Cholesky and triangles ----
 
 #define ON_TRIANGLE(name)                                                                          \
-    EXPORT(void, FORTRAN(name), flag uplo, size n, scalar *a, size lda, int *info, ONE_FLAG) {     \
+    EXPORT(void, FORTRAN(name), flag uplo, size n, scalar *a, size lda, int *info) {               \
         OR_PASS_ON(*info = ROUTINE(name)(NULL, *uplo, *n, a, *lda), FORTRAN(name), uplo, n, a,     \
-                   lda, info, 1);                                                                  \
+                   lda, info);                                                                     \
     }
 
 #define WITH_CHOLESKY(name)                                                                        \
     EXPORT(void, FORTRAN(name), flag uplo, size n, size nrhs, scalar *a, size lda, scalar *b,      \
-           size ldb, int *info, ONE_FLAG) {                                                        \
+           size ldb, int *info) {                                                                  \
         OR_PASS_ON(*info = ROUTINE(name)(NULL, *uplo, *n, *nrhs, a, *lda, b, *ldb), FORTRAN(name), \
-                   uplo, n, nrhs, a, lda, b, ldb, info, 1);                                        \
+                   uplo, n, nrhs, a, lda, b, ldb, info);                                           \
     }
 
 ON_TRIANGLE(potrf)
@@ -37,10 +37,9 @@ ON_TRIANGLE(lauum)
 WITH_CHOLESKY(potrs)
 WITH_CHOLESKY(posv)
 
-EXPORT(void, FORTRAN(trtri), flag uplo, flag diag, size n, scalar *a, size lda, int *info,
-       TWO_FLAGS) {
+EXPORT(void, FORTRAN(trtri), flag uplo, flag diag, size n, scalar *a, size lda, int *info) {
     OR_PASS_ON(*info = ROUTINE(trtri)(NULL, *uplo, *diag, *n, a, *lda), FORTRAN(trtri), uplo, diag,
-               n, a, lda, info, 1, 1);
+               n, a, lda, info);
 }
 
 // ---- LU ----
@@ -54,13 +53,13 @@ EXPORT(void, FORTRAN(getrf), size m, size n, scalar *a, size lda, int *ipiv, int
 }
 
 EXPORT(void, FORTRAN(getrs), flag trans, size n, size nrhs, const scalar *a, size lda,
-       const int *ipiv, scalar *b, size ldb, int *info, ONE_FLAG) {
+       const int *ipiv, scalar *b, size ldb, int *info) {
     wide_pivots p;
     OR_PASS_ON(*info = close_pivots(
                    &p, NULL,
                    ROUTINE(getrs)(NULL, *trans, *n, *nrhs, a, *lda,
                                   open_pivots(&p, *nrhs > 0 ? smaller(n, lda) : 0, ipiv), b, *ldb)),
-               FORTRAN(getrs), trans, n, nrhs, a, lda, ipiv, b, ldb, info, 1);
+               FORTRAN(getrs), trans, n, nrhs, a, lda, ipiv, b, ldb, info);
 }
 
 EXPORT(void, FORTRAN(gesv), size n, size nrhs, scalar *a, size lda, int *ipiv, scalar *b, size ldb,
@@ -107,13 +106,13 @@ static char strict_trans(flag trans) {
 
 #define APPLYING(name)                                                                             \
     EXPORT(void, OF_Q_IN_FORTRAN(name), flag side, flag trans, size m, size n, size k, scalar *a,  \
-           size lda, const scalar *tau, scalar *c, size ldc, scalar *work, size lwork, int *info,  \
-           TWO_FLAGS) {                                                                            \
+           size lda, const scalar *tau, scalar *c, size ldc, scalar *work, size lwork,             \
+           int *info) {                                                                            \
         OR_PASS_ON(*info = GIVEN_ROOM(*side == 'L' || *side == 'l' ? *n : *m,                      \
                                       OF_Q(name)(NULL, *side, strict_trans(trans), *m, *n, *k, a,  \
                                                  *lda, tau, c, *ldc)),                             \
                    OF_Q_IN_FORTRAN(name), side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork,  \
-                   info, 1, 1);                                                                    \
+                   info);                                                                          \
     }
 
 FACTORING(geqrf, *n)
@@ -124,11 +123,11 @@ APPLYING(mqr)
 APPLYING(mlq)
 
 EXPORT(void, FORTRAN(gels), flag trans, size m, size n, size nrhs, scalar *a, size lda, scalar *b,
-       size ldb, scalar *work, size lwork, int *info, ONE_FLAG) {
+       size ldb, scalar *work, size lwork, int *info) {
     const int64_t least = (int64_t)smaller(m, n) + (*nrhs > smaller(m, n) ? *nrhs : smaller(m, n));
     OR_PASS_ON(*info = GIVEN_ROOM(least, ROUTINE(gels)(NULL, strict_trans(trans), *m, *n, *nrhs, a,
                                                        *lda, b, *ldb)),
-               FORTRAN(gels), trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info, 1);
+               FORTRAN(gels), trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info);
 }
 
 // ---- Mixed precision. A complex routine has one more work array. ----
@@ -153,9 +152,8 @@ EXPORT(void, MIXED_IN_FORTRAN(gesv), size n, size nrhs, scalar *a, size lda, int
 }
 
 EXPORT(void, MIXED_IN_FORTRAN(posv), flag uplo, size n, size nrhs, scalar *a, size lda,
-       const scalar *b, size ldb, scalar *x, size ldx, WORK_ARRAYS, int *iter, int *info,
-       ONE_FLAG) {
+       const scalar *b, size ldb, scalar *x, size ldx, WORK_ARRAYS, int *iter, int *info) {
     OR_PASS_ON(*info = MIXED(posv)(NULL, *uplo, *n, *nrhs, a, *lda, b, *ldb, x, *ldx, iter),
-               MIXED_IN_FORTRAN(posv), uplo, n, nrhs, a, lda, b, ldb, x, ldx, WORK, iter, info, 1);
+               MIXED_IN_FORTRAN(posv), uplo, n, nrhs, a, lda, b, ldb, x, ldx, WORK, iter, info);
 }
 #endif

@@ -6,6 +6,7 @@
 #define SCALAPACK(name) JOINED(p, PRECISION, name##_)
 
 // The arguments for a block of a distributed array.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares parameters
 #define BLOCK(x) scalar *x, size i##x, size j##x, size desc##x
 #define PASSED(x) x, i##x, j##x, desc##x
 
@@ -137,38 +138,36 @@ static int factor(const opened *o, char uplo, int n) {
     return info >= 0 ? info : PARALLEL(potrf)(comm, uplo, o->of[0]);
 }
 
-EXPORT(void, SCALAPACK(potrf), flag uplo, size n, BLOCK(a), int *info, ONE_FLAG) {
+EXPORT(void, SCALAPACK(potrf), flag uplo, size n, BLOCK(a), int *info) {
     opened o;
     OR_PASS_ON(*info = is_aligned(ia, ja, desca, NULL, NULL)
                            ? ON_BLOCKS((double)*n * *n * *n / 6, factor(&o, *uplo, *n),
                                        {PASSED(a), *n, *n})
                            : NOT_SERVED,
-               SCALAPACK(potrf), uplo, n, PASSED(a), info, 1);
+               SCALAPACK(potrf), uplo, n, PASSED(a), info);
 }
 
-EXPORT(void, SCALAPACK(potrs), flag uplo, size n, size nrhs, BLOCK(a), BLOCK(b), int *info,
-       ONE_FLAG) {
+EXPORT(void, SCALAPACK(potrs), flag uplo, size n, size nrhs, BLOCK(a), BLOCK(b), int *info) {
     opened o;
     OR_PASS_ON(*info = is_aligned(ia, ja, desca, ib, descb)
                            ? ON_BLOCKS((double)*n * *n * (*nrhs + 8.0),
                                        PARALLEL(potrs)(o.grid->comm, *uplo, o.of[0], o.of[1]),
                                        {PASSED(a), *n, *n}, {PASSED(b), *n, *nrhs})
                            : NOT_SERVED,
-               SCALAPACK(potrs), uplo, n, nrhs, PASSED(a), PASSED(b), info, 1);
+               SCALAPACK(potrs), uplo, n, nrhs, PASSED(a), PASSED(b), info);
 }
 
 // Once both blocks are known to be good, it is the two calls above; either may be passed on.
-EXPORT(void, SCALAPACK(posv), flag uplo, size n, size nrhs, BLOCK(a), BLOCK(b), int *info,
-       ONE_FLAG) {
+EXPORT(void, SCALAPACK(posv), flag uplo, size n, size nrhs, BLOCK(a), BLOCK(b), int *info) {
     opened o;
     const bool is_good =
         is_aligned(ia, ja, desca, ib, descb) && (is_letter(uplo, 'L') || is_letter(uplo, 'U'));
     OR_PASS_ON(is_good ? ON_BLOCKS((double)*n * *n * (*n / 6.0 + *nrhs), 0, {PASSED(a), *n, *n},
                                    {PASSED(b), *n, *nrhs})
                        : NOT_SERVED,
-               SCALAPACK(posv), uplo, n, nrhs, PASSED(a), PASSED(b), info, 1);
+               SCALAPACK(posv), uplo, n, nrhs, PASSED(a), PASSED(b), info);
     if (refusal == 0)
-        SCALAPACK(potrf)(uplo, n, PASSED(a), info, 1);
+        SCALAPACK(potrf)(uplo, n, PASSED(a), info);
     if (refusal == 0 && *info == 0)
-        SCALAPACK(potrs)(uplo, n, nrhs, PASSED(a), PASSED(b), info, 1);
+        SCALAPACK(potrs)(uplo, n, nrhs, PASSED(a), PASSED(b), info);
 }
