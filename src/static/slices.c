@@ -1,9 +1,6 @@
 // The simplest pipeline: independent slices, and no flags.
 #include "static/tiling.h"
 
-// A multiple of every register tile, and of a cache line.
-enum { SLICE_UNIT = 24 };
-
 typedef struct {
     pipeline base;
     const sliced_work *all;

@@ -1,23 +1,49 @@
 // The update of a triangle whose factors fit each worker's cache, where passing packed tiles
-// between workers would cost more than it saves. The block columns are laid end to end, and each
-// worker takes a stretch of them.
+// between workers would cost more than it saves. Each worker takes whole columns, of equal area,
+// so that two of them meet in one cache line of C at most.
 #include "static/routines.h"
 #include "static/tiling.h"
 
-enum { WIDEST = 48, LENGTH = 24 * 64 }; // of a block column, and of all the stretches together
+enum { WIDEST = 48 }; // of a diagonal block
 
 typedef struct {
-    product whole, mirrored; // C is not transposed
+    product terms[2]; // C is not transposed
     int factors;
-    int64_t width;
+    int64_t area; // of the triangle, in the units that are shared out
 } triangle_update;
 
-static void add_term(product p, range rows, range cols, matrix_part part) {
-    p.a.view = rows_of_view(p.a.view, rows);
-    p.b.view = rows_of_view(p.b.view, cols);
-    p.c = submatrix(p.c, rows, cols);
-    p.part = part;
-    tile_multiply(&p, false);
+// The columns that cover a stretch of the area.
+static range columns_of(const triangle_update *u, range stretch) {
+    const int64_t n = u->terms->c.cols;
+    int64_t ends[2] = {stretch.first, end_of(stretch)};
+    for (int64_t *end = ends; end < ends + 2; end++) {
+        const double share = (double)*end / (double)u->area;
+        const double place = u->terms->part == PART_UPPER ? sqrt(share) : 1 - sqrt(1 - share);
+        *end = *end == u->area ? n : min64((int64_t)(place * (double)n / 4 + 0.5) * 4, n);
+    }
+    return between(ends[0], ends[1]);
+}
+
+static void add_terms(const triangle_update *u, range rows, range cols, matrix_part part) {
+    for (int term = 0; term < u->factors && rows.count > 0 && cols.count > 0; term++) {
+        product p = u->terms[term];
+        p.a.view = rows_of_view(p.a.view, rows);
+        p.b.view = rows_of_view(p.b.view, cols);
+        p.c = submatrix(p.c, rows, cols);
+        p.part = part;
+        tile_multiply(&p, false);
+    }
+}
+
+static void update_trapezoid(const void *argument, range stretch) {
+    const triangle_update *u = argument;
+    const range cols = columns_of(u, stretch);
+    if (u->terms->part == PART_UPPER) {
+        add_terms(u, whole(cols.first), cols, PART_ALL);
+        add_terms(u, cols, cols, PART_UPPER);
+    } else {
+        add_terms(u, between(cols.first, u->terms->c.rows), cols, PART_LOWER);
+    }
 }
 
 // With W = alpha A B^T, both terms are W and its mirror image.
@@ -31,40 +57,28 @@ static __attribute__((noinline)) void add_both_terms(product p, range block) {
     p.c.kernels->add_with_mirror(&p, &w.c);
 }
 
-// How many of `count` columns, each of that area, lie before `place`.
-static int64_t columns_before(int64_t place, int64_t area, int64_t count) {
-    return place >= area * count
-               ? count
-               : min64(max64(place / area + NARROW / 2, 0) / NARROW * NARROW, count);
-}
-
-static void update_block(const triangle_update *u, range block) {
-    if (u->factors == 1)
-        add_term(u->whole, block, block, u->whole.part);
-    else
-        add_both_terms(u->whole, block);
-}
-
-// In area, a diagonal block counts once and any other twice.
-static void update_stretch(const void *argument, range stretch) {
+// That spares the register tiles which the diagonal cuts. But it rounds otherwise, so each unit of
+// the area is cut into blocks alone, whoever takes it.
+static void update_by_blocks(const void *argument, range stretch) {
     const triangle_update *u = argument;
-    const int64_t n = u->whole.c.cols;
-    range area = between(n * n * stretch.first / LENGTH, n * n * end_of(stretch) / LENGTH);
-    for (int64_t j = 0; j < n; j += u->width) {
-        const range cols = {j, min64(u->width, n - j)};
-        const range others = u->whole.part == PART_UPPER ? whole(j) : between(end_of(cols), n);
-        const int64_t block = cols.count * cols.count;
-        if (area.first <= block / 2 && block / 2 < end_of(area))
-            update_block(u, cols);
-        area.first -= block;
-        if (others.count == 0)
-            continue;
-        const range own = between(j + columns_before(area.first, 2 * others.count, cols.count),
-                                  j + columns_before(end_of(area), 2 * others.count, cols.count));
-        for (int factor = 0; factor < u->factors && own.count > 0; factor++)
-            add_term(factor == 0 ? u->whole : u->mirrored, others, own, PART_ALL);
-        area.first -= 2 * cols.count * others.count;
+    const matrix *c = &u->terms->c;
+    for (int64_t unit = stretch.first; unit < end_of(stretch); unit += SLICE_UNIT) {
+        const range own =
+            u->area == SLICE_UNIT ? whole(c->cols) : columns_of(u, (range){unit, SLICE_UNIT});
+        for (int64_t j = own.first; j < end_of(own); j += WIDEST) {
+            const range cols = common(own, (range){j, WIDEST});
+            add_both_terms(*u->terms, cols);
+            add_terms(u, u->terms->part == PART_UPPER ? whole(j) : between(end_of(cols), c->rows),
+                      cols, PART_ALL);
+        }
     }
+}
+
+// Two real factors repay a worker sooner than their flops say: they move no more of C than one.
+static double weight_of(const kernel_table *kernels, int factors) {
+    if (factors == 1)
+        return triangle_cost(kernels) / independent_cost(kernels);
+    return kernels->parts == 1 ? 5 : 2;
 }
 
 bool update_small_triangle(executor *e, const product *p, int factors) {
@@ -72,11 +86,16 @@ bool update_small_triangle(executor *e, const product *p, int factors) {
     if (e->tile_size || kernels->panel_rows == 0 || bytes_of(&p->a.view) > 400 << 10 ||
         bytes_of(&p->c) > 2 << 20)
         return false;
-    triangle_update u = {p->c.transposed ? transpose_product(p) : *p, .factors = factors};
-    const double work = factors * work_of(p);
-    u.width = kernels->element_size > 8 && p->c.cols < 96 ? WIDEST / 2 : WIDEST;
-    if (factors > 1 && p->c.cols > u.width)
-        u.mirrored = mirror_product(&u.whole);
-    run_in_slices(e, &(sliced_work){update_stretch, &u, kernels, LENGTH, work});
+    const double work = work_of(p) * weight_of(kernels, factors);
+    const bool by_blocks = factors > 1 && bytes_of(&p->c) < 128 << 10;
+    const int64_t units = !by_blocks ? 64 : work < SMALL_WORK ? 1 : 2;
+    triangle_update u;
+    u.factors = factors;
+    u.area = units * SLICE_UNIT;
+    u.terms[0] = p->c.transposed ? transpose_product(p) : *p;
+    if (factors > 1 && (units > 1 || p->c.cols > WIDEST))
+        u.terms[1] = mirror_product(u.terms);
+    run_in_slices(e, &(sliced_work){by_blocks ? update_by_blocks : update_trapezoid, &u, kernels,
+                                    u.area, work});
     return true;
 }

@@ -110,6 +110,9 @@ int workers_for(plan_request request, double work, int64_t steps) FOR_COMPANIONS
 // limit, up to what the pipelines that it runs could want.
 size_t spare_beside(const pipeline *p, plan_request request, size_t taken);
 
+// A multiple of every register tile, and of a cache line.
+enum { SLICE_UNIT = 24 };
+
 // Calls `step` on slices that together cover an extent, and do not depend on each other.
 typedef struct {
     void (*step)(const void *argument, range slice);
@@ -125,6 +128,12 @@ void run_in_slices(executor *e, const sliced_work *all);
 // Complex ones also move less data.
 static inline double independent_cost(const kernel_table *kernels) {
     return kernels->cost * (1 + kernels->parts);
+}
+
+// The same for a solve or a product with a triangle, or into one. In single precision, its edges
+// and its transposes take as long as in double.
+static inline double triangle_cost(const kernel_table *kernels) {
+    return fmax(independent_cost(kernels), 2);
 }
 
 // The work of a product: its flops, plus the cost of bringing each entry in.

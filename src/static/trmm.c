@@ -42,7 +42,7 @@ static void multiply_rows(const void *system, range rows) {
 void static_trmm(executor *e, const triangular_system *s) {
     const matrix *x = &s->x.view;
     const double work =
-        independent_cost(x->kernels) * (double)x->rows * (double)x->cols * (double)(x->cols + 4);
+        triangle_cost(x->kernels) * (double)x->rows * (double)x->cols * (double)(x->cols + 4);
     if (!e && x->cols <= x->kernels->depth / 2)
         x->kernels->multiply_triangle(s);
     else if (e && (e->tile_size ? x->cols <= e->tile_size : bytes_of(&s->t.view) <= 2 << 20))

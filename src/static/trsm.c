@@ -91,7 +91,7 @@ static double solve_work(const matrix *x) {
     const double m = (double)x->rows;
     const double n = (double)x->cols;
     return x->rows <= THIN_WIDTH ? x->kernels->cost * (m + 2) * n * n / 6
-                                 : independent_cost(x->kernels) * ((m + 2) * n * n + 4 * m * n);
+                                 : triangle_cost(x->kernels) * ((m + 2) * n * n + 4 * m * n);
 }
 
 // The tile size cuts the sums, so it cannot follow the thread count.

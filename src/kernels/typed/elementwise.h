@@ -164,7 +164,7 @@ INLINE void swap_in_columns(const matrix *a, int64_t j, int width, pivot_list pi
                             bool backward) {
     const int64_t down = row_stride(a);
     const int64_t across = col_stride(a);
-    const bool is_cold = a->rows > 256;
+    const bool is_cold = a->rows * (int64_t)sizeof(scalar) > 2048;
     scalar *first = (scalar *)a->data + j * across;
     for (int64_t step = 0; step < pivots.count; step++) {
         const int64_t i = backward ? pivots.count - 1 - step : step;
