@@ -45,7 +45,7 @@ typedef struct {
 
 // C = alpha A B^T + beta C. Both factors have their depth along the columns, so one packed copy of
 // a block serves on either side. If `part` is a triangle, A and B are the same block, of which
-// one may be conjugated; kernels that pack take any two.
+// one may be conjugated; kernels that pack take any two, and a lower trapezoid.
 typedef struct {
     operand a, b;
     matrix c;
@@ -69,6 +69,13 @@ typedef struct {
     int64_t *rows;
     int64_t count, base, gap;
 } pivot_list;
+
+// A = P^T L U. If these are `mirrored`, A = L U P, and it is U that may have ones on its diagonal.
+typedef struct {
+    matrix lower, upper;
+    pivot_list pivots; // may be empty
+    bool has_ones, mirrored;
+} triangular_factors;
 
 // What becomes of a lower triangle L: L^-1, L^H L, or the second of the first.
 typedef struct {
@@ -146,9 +153,11 @@ struct kernel_table {
     void (*reflect)(const matrix *a, const matrix *t);
     // Given those, puts the T of Q = I - V T V^H in their place. It is narrow too.
     void (*finish_reflectors)(const matrix *t);
-    // These two are NULL where nothing is packed. The first is `eliminate` for a matrix of any
+    // These three are NULL where nothing is packed. The first is `eliminate` for a matrix of any
     // shape. It declines all but the smallest, having written at most the pivots.
     bool (*eliminate_small)(const matrix *a, pivot_list pivots);
+    // B = A^-1 B. It too declines all but the smallest, having written nothing.
+    bool (*solve_small)(const triangular_factors *f, const matrix *b);
     void (*reflect_each)(const reflector_list *list);
     void (*swap_rows)(const matrix *a, pivot_list pivots, bool backward);
 

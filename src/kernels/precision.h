@@ -173,6 +173,12 @@ static inline scalar quotient_of(scalar a, scalar b) {
                         a_exponent - b_exponent);
 }
 
+// The same, but quick where that is safe.
+static inline scalar divided(scalar x, scalar pivot) {
+    return __builtin_expect(has_safe_reciprocal(pivot), true) ? times(x, reciprocal_of(pivot))
+                                                              : quotient_of(x, pivot);
+}
+
 // As bytes, which go through the integer registers: some CPUs store those twice as fast.
 static inline void swap_entries(scalar *x, scalar *y) {
     char kept[2][sizeof(scalar)];

@@ -3,6 +3,8 @@
 #include "static/routines.h"
 
 void static_solve(executor *e, const triangular_factors *f, const matrix *b) {
+    if (!e->tile_size && b->kernels->solve_small && b->kernels->solve_small(f, b))
+        return;
     const operand rows = in_place(transpose(*b));
     if (f->pivots.count > 0 && !f->mirrored)
         static_swap_rows(e, b, f->pivots, false);

@@ -5,13 +5,6 @@
 #include "kernels/matrix.h"
 #include "runtime/pipeline.h"
 
-// A = P^T L U. If these are `mirrored`, A = L U P, and it is U that may have ones on its diagonal.
-typedef struct {
-    matrix lower, upper;
-    pivot_list pivots; // may be empty
-    bool has_ones, mirrored;
-} triangular_factors;
-
 // A transposed `l` is that of A^T.
 static inline triangular_factors cholesky_factors(matrix l) {
     l.conjugated = l.transposed;

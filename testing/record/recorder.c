@@ -80,7 +80,8 @@ static void multiply(const product *p) {
     note_input(&p->a);
     note_input(&p->b);
     note_view(WRITE_MEMORY, &p->c);
-    note_flops(entries(&p->c) * (double)p->a.view.cols * (p->part == PART_ALL ? 2 : 1));
+    const double order = p->part == PART_ALL ? 0 : (double)p->c.cols;
+    note_flops((2 * entries(&p->c) - order * order) * (double)p->a.view.cols);
 }
 
 static bool solve(const triangular_system *s) {
@@ -239,6 +240,7 @@ void recorder_start(recorder *r, const kernel_table *model, plan_request request
     r->kernels.factor = factor;
     r->kernels.accumulate = accumulate;
     r->kernels.eliminate_small = NULL;
+    r->kernels.solve_small = NULL;
     r->kernels.reflect_each = NULL;
     r->kernels.add_with_mirror = add_with_mirror;
     r->kernels.add_products = add_products;

@@ -185,6 +185,8 @@ static void large_problems_have_the_same_bits_on_any_threads(void **state) {
         {"zgeqrf", "m=403 n=350"},
         {"cpotri", "n=403 uplo=U"},
         {"zher2k", "n=303 trans=C phase=1"},
+        {"dsyr2k", "n=101 k=90 uplo=U"},
+        {"ssyr2k", "n=243 k=200"},
         {"dsgesv", "n=703"},
         {"zgeqrf", "m=5003 n=37"},
         {"sgelqf", "m=41 n=6001"},

@@ -34,6 +34,7 @@ int64_t KERNEL(factor)(const operand *a);
 void KERNEL(multiply_triangle)(const triangular_system *s);
 bool KERNEL(invert)(const matrix *l, inversion what);
 bool KERNEL(eliminate_small)(const matrix *a, pivot_list pivots);
+bool KERNEL(solve_small)(const triangular_factors *f, const matrix *b);
 void KERNEL(reflect_each)(const reflector_list *list);
 void KERNEL(eliminate)(const matrix *a, pivot_list pivots);
 void KERNEL(reflect)(const matrix *panel, const matrix *t);

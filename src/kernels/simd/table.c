@@ -13,8 +13,8 @@
     .solve_thin = KERNEL(solve_thin), .factor = KERNEL(factor),                                    \
     .multiply_triangle = KERNEL(multiply_triangle), .invert = KERNEL(invert),                      \
     .eliminate = KERNEL(eliminate), .reflect = KERNEL(reflect),                                    \
-    .eliminate_small = KERNEL(eliminate_small), .reflect_each = KERNEL(reflect_each),              \
-    ELEMENTWISE_KERNELS
+    .eliminate_small = KERNEL(eliminate_small), .solve_small = KERNEL(solve_small),                \
+    .reflect_each = KERNEL(reflect_each), ELEMENTWISE_KERNELS
 
 const kernel_table KERNEL(kernels) = {SIMD_KERNELS};
 const kernel_table KERNEL(emulating_kernels) = {.emulation = &EMULATION, SIMD_KERNELS};
