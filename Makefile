@@ -131,7 +131,7 @@ $(call compile_rules,,,)
 $(foreach isa,$(ISAS),$(call compile_rules,$(isa)/,src/kernels/,$$(ISA_FLAGS_$(isa))))
 
 # Plain loops, which GCC vectorizes only at this level.
-$(call objects,src/kernels/typed/unblocked.c src/kernels/openblas/kernels.c) \
+$(call objects,src/api/tasks.c src/kernels/typed/unblocked.c src/kernels/openblas/kernels.c) \
 	$(filter $(foreach p,$(PRECISIONS),%/simd/table-$(p).o),$(CORE)): OPTIMIZE := -O3 $(if $(TUNING),-fno-tree-loop-distribute-patterns)
 
 $(SHARED): $(CORE)
@@ -187,7 +187,7 @@ realpath_of_libdir = $(shell realpath -ms '$(LIBDIR)')
 
 install: all
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(LIBDIR)/cmake/tilelib'
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/tilelib.h include/tilelib.F90 \
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/tilelib.h include/tilelib_task.h include/tilelib_irregular.h include/tilelib.F90 \
 		include/tilelib_routines.inc $(if $(DIST),include/tilelib_mpi.h)
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
 	install -m 644 -t '$(DESTDIR)$(LIBDIR)' $(STATIC) $(LIBRARIES:=.$(VERSION))

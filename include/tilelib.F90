@@ -88,6 +88,11 @@ module tilelib
             type(c_ptr), value :: ctx
             character(kind=c_char), intent(in) :: name(*)
         end function
+        integer(c_int) function lib_context_set_schedule(ctx, name) bind(C)
+            import
+            type(c_ptr), value :: ctx
+            character(kind=c_char), intent(in) :: name(*)
+        end function
         integer(c_int) function lib_context_set_workspace_cap(ctx, bytes) bind(C)
             import
             type(c_ptr), value :: ctx

@@ -94,6 +94,10 @@ LIB_API int lib_context_set_kernel(lib_context *ctx, const char *name);
  */
 LIB_API int lib_context_set_accuracy(lib_context *ctx, const char *name);
 
+/* How threads share the steps of a routine: "static" (the default), "dynamic", or "forkjoin", which
+ * is dynamic with a barrier after each panel. All give the same bits. */
+LIB_API int lib_context_set_schedule(lib_context *ctx, const char *name);
+
 /* The most bytes of workspace that the context may hold, or SIZE_MAX (the default) for no cap. A
  * call that wants more takes a slower path. Under a cap, calls that need workspace take turns. */
 LIB_API int lib_context_set_workspace_cap(lib_context *ctx, size_t bytes);

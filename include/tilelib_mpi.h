@@ -11,7 +11,7 @@
 
 #include <mpi.h>
 
-#include "tilelib.h"
+#include "tilelib_task.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -61,6 +61,18 @@ typedef struct {
 
 /* Not collective. All zeros for NULL. */
 LIB_API lib_comm_report lib_comm_get_report(const lib_comm *comm);
+
+/* ---- Messages as tasks ---- */
+
+/* These insert a task that reads or writes up to 2^30 bytes at `data`, and is complete when its
+ * message is. They are not collective. The k-th send to a rank meets that rank's k-th receive from
+ * this one, which must be as long. There is no deadlock if all ranks follow one loop and skip what
+ * is not theirs. No other call may use `comm` until the wait ends. Results are lib_task_insert's.
+ *
+ * A cancelled send passes its code on: the receive fails with it, and later messages may too. */
+LIB_API int lib_task_send(lib_tasks *tasks, lib_comm *comm, const void *data, size_t bytes,
+                          int rank);
+LIB_API int lib_task_receive(lib_tasks *tasks, lib_comm *comm, void *data, size_t bytes, int rank);
 
 /* ---- Layouts ---- */
 

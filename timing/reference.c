@@ -82,7 +82,10 @@ reference reference_load_scalapack(const char *path) {
 
 fortran_routine *reference_routine(const reference *library, const routine *r) {
     char symbol[32];
-    snprintf(symbol, sizeof symbol, "%s_", r->name);
+    if (r->peer_stem)
+        snprintf(symbol, sizeof symbol, "%c%s_", letter_of_precision(r->precision), r->peer_stem);
+    else
+        snprintf(symbol, sizeof symbol, "%s_", r->name);
     fortran_routine *function = reference_symbol(library, symbol);
     if (!function)
         die("--ref %s: it has no %s", library->path, symbol);

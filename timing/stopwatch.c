@@ -96,15 +96,6 @@ double time_trial(stopwatch *s, const contender *who) {
     return seconds < 0.5 ? fmin(seconds, time_warm_calls(s, who)) : seconds;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
 stopwatch stopwatch_new(const routine *r, const problem *original) {
     enum { CACHED_BYTES = 32 << 10 };
     stopwatch s = {.routine = r, .original = original};
@@ -113,7 +104,7 @@ stopwatch stopwatch_new(const routine *r, const problem *original) {
         bytes += dense_bytes(&original->x[x]);
     do
         s.copies[s.copy_count++] = problem_copy(r, original);
-    while (!r->distributed && s.copy_count < MOST_COPIES &&
+    while (!r->distributed && !r->methods && s.copy_count < MOST_COPIES &&
            (size_t)(s.copy_count + 1) * bytes <= CACHED_BYTES);
     return s;
 }

@@ -32,9 +32,6 @@ double time_warm_calls(stopwatch *s, const contender *who);
 // The same for a contender that may be making its first call.
 double time_trial(stopwatch *s, const contender *who);
 
-// Reorders the values.
-double median(double *values, size_t count);
-
 // Call before and after loading the references.
 void remember_affinity(void);
 void restore_affinity(void);

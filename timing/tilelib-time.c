@@ -112,7 +112,7 @@ static outcome time_case(lib_context *ctx, const routine *r, const problem *orig
     if (r->call_fortran && r->distributed)
         enter_scalapack(field, r, source, threads_per_rank(ctx));
     else if (r->call_fortran)
-        choose_rivals(field, &watch, lib_context_threads(ctx));
+        choose_rivals(field, &watch, r->parameters & USES(P_COUNT) ? 1 : lib_context_threads(ctx));
     for (size_t round = 0; round < rounds; round++) {
         for (rival *other = field->all; other < field->all + field->count; other++)
             other->seconds[round] = time_warm_calls(other->watch, &other->who);

@@ -25,7 +25,8 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
     const int normwise = ctx->settings.normwise;
     call->team = (team_executor){.base = {.execute = execute_on_team,
                                           .tile_size = ctx->settings.tile_size,
-                                          .normwise = normwise > 0},
+                                          .normwise = normwise > 0,
+                                          .reschedule = ctx->settings.reschedule},
                                  .ctx = ctx,
                                  .threads = threads,
                                  .most_workers = 1,
@@ -42,6 +43,10 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
 // Prints the line of TILELIB_VERBOSE. The format gives the routine and its arguments.
 void call_report(const library_call *call, int info, const char *format, ...)
     FOR_COMPANIONS(call_report) __attribute__((format(printf, 3, 4)));
+
+// Fails the task that would be inserted next. Returns `info`, or -1 if none may be inserted now.
+struct lib_tasks;
+int refuse_task(struct lib_tasks *tasks, int info) FOR_COMPANIONS(refuse_task);
 
 // Views do not tell inputs from outputs. No pipeline writes to an input.
 static inline void *without_const(const void *input) {

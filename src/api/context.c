@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "api/call.h"
+#include "dynamic/reschedule.h"
 #include "runtime/cpus.h"
 
 // NULL if the variable is unset or empty.
@@ -62,6 +63,7 @@ static void read_environment(settings *s) {
     const int size = tile_size ? parse_count(tile_size, LIB_MAX_TILE_SIZE, "") : 0;
     s->tile_size = size < 0 ? LIB_ERR_ENV_TILE_SIZE : size;
     s->workspace_cap = SIZE_MAX;
+    s->reschedule = NULL;
 }
 
 static lib_context default_context;
@@ -136,6 +138,20 @@ int lib_context_set_accuracy(lib_context *ctx, const char *name) {
         return normwise;
     resolve_context(ctx)->settings.normwise = normwise;
     return 0;
+}
+
+int lib_context_set_schedule(lib_context *ctx, const char *name) {
+    static const struct {
+        const char *name;
+        int64_t (*reschedule)(executor *e, pipeline *p);
+    } schedules[] = {
+        {"static", NULL}, {"dynamic", execute_dynamic}, {"forkjoin", execute_fork_join}};
+    for (size_t i = 0; name && i < sizeof schedules / sizeof schedules[0]; i++)
+        if (strcasecmp(name, schedules[i].name) == 0) {
+            resolve_context(ctx)->settings.reschedule = schedules[i].reschedule;
+            return 0;
+        }
+    return LIB_ERR_SETTING;
 }
 
 int lib_context_set_workspace_cap(lib_context *ctx, size_t bytes) {

@@ -17,14 +17,21 @@ static void set_request(message *m, MPI_Request request) {
     memcpy(&m->request, &request, sizeof(MPI_Request));
 }
 
+static void call_back(message *m) {
+    if (m->completed)
+        m->completed(m);
+}
+
 // A collective can be neither cancelled nor freed.
 static void abandon_messages(mpi_transport *t) {
-    for (const message *m = t->oldest; m; m = m->next) {
+    for (message *m = t->oldest, *next = NULL; m; m = next) {
         MPI_Request request = request_of(m);
+        next = m->next;
         if (m->started && m->kind != LEAST && request != MPI_REQUEST_NULL) {
             MPI_Cancel(&request);
             MPI_Request_free(&request);
         }
+        call_back(m);
     }
     t->oldest = NULL;
     t->end = &t->oldest;
@@ -44,9 +51,9 @@ static void start(mpi_transport *t, message *m) {
     if (m->prepare)
         m->prepare(m->argument);
     if (m->kind == SEND)
-        status = MPI_Isend(m->data, (int)m->bytes, MPI_BYTE, m->peer, 0, t->comm, &request);
+        status = MPI_Isend(m->data, (int)m->bytes, MPI_BYTE, m->peer, m->tag, t->comm, &request);
     else if (m->kind == RECEIVE)
-        status = MPI_Irecv(m->data, (int)m->bytes, MPI_BYTE, m->peer, 0, t->comm, &request);
+        status = MPI_Irecv(m->data, (int)m->bytes, MPI_BYTE, m->peer, m->tag, t->comm, &request);
     else
         status = MPI_Iallreduce(MPI_IN_PLACE, m->data, (int)(m->bytes / sizeof(int64_t)),
                                 MPI_INT64_T, MPI_MIN, t->comm, &request);
@@ -70,8 +77,10 @@ static void start_or_hold(mpi_transport *t, message *m) {
 
 static void take_message(transport *self, message *m) {
     mpi_transport *t = (mpi_transport *)self;
-    if (self->failed)
+    if (self->failed) {
+        call_back(m);
         return;
+    }
     m->next = NULL;
     m->started = false;
     *t->end = m;
@@ -91,19 +100,14 @@ static void release_held_sends(mpi_transport *t) {
             start_or_hold(t, m);
 }
 
-static void call_back(message *m) {
-    flag_post(&m->done->completed);
-}
-
-// Only the oldest requests are tested: they complete without the later ones. Returns whether any
-// did.
+// Only the oldest requests are tested: they complete without the later ones, and tasks start no
+// more than these. Returns whether any did.
 static bool complete_messages(mpi_transport *t) {
-    enum { WINDOW = 64 };
-    MPI_Request requests[WINDOW];
-    int indices[WINDOW];
+    MPI_Request requests[TESTED_MESSAGES];
+    int indices[TESTED_MESSAGES];
     int count = 0;
     int completed = 0;
-    for (const message *m = t->oldest; m && count < WINDOW; m = m->next)
+    for (const message *m = t->oldest; m && count < TESTED_MESSAGES; m = m->next)
         if (m->started)
             requests[count++] = request_of(m);
     mpi_transport_check(t, MPI_Testsome(count, requests, &completed, indices, MPI_STATUSES_IGNORE));
@@ -114,6 +118,8 @@ static bool complete_messages(mpi_transport *t) {
         if (m->started && requests[i++] == MPI_REQUEST_NULL) {
             *link = m->next;
             t->end = m->next ? t->end : link;
+            if (m->done)
+                flag_post(&m->done->completed);
             call_back(m);
         } else {
             link = &m->next;

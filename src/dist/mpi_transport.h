@@ -7,6 +7,8 @@
 
 #include "dist/transport.h"
 
+enum { TESTED_MESSAGES = 64 };
+
 typedef struct {
     transport base;
     MPI_Comm comm;

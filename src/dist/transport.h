@@ -36,6 +36,11 @@ struct message {
     void (*prepare)(void *argument); // and then calls this, unless it is NULL
     void *argument;
 
+    // A task's message is outside the one text: it has a tag above 0, and for `done` a callback,
+    // which also runs if the transport fails. The message is the task's again from then on.
+    int tag;
+    void (*completed)(message *self);
+
     message *next; // the rest is the transport's
     void *request;
     bool started;
@@ -56,7 +61,8 @@ struct transport {
 };
 
 static inline void hand_over(transport *net, message *m) {
-    m->done->expected++;
+    if (m->done)
+        m->done->expected++;
     if (m->kind == SEND) {
         net->bytes_sent += (int64_t)m->bytes;
         net->messages_sent++;

@@ -62,10 +62,9 @@ void context_close(lib_context *ctx) {
 }
 
 void context_release(lib_context *ctx, bool wait) {
-    pthread_mutex_t *lock = &ctx->team.lock;
-    if ((wait ? pthread_mutex_lock(lock) : pthread_mutex_trylock(lock)) == 0) {
+    if (team_lock(&ctx->team, wait)) {
         team_stop(&ctx->team);
-        pthread_mutex_unlock(lock);
+        team_unlock(&ctx->team);
     }
     workspace_pool_release(&ctx->workspaces, wait);
 }

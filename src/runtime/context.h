@@ -8,7 +8,9 @@
 #include "runtime/workspace.h"
 #include "tilelib.h"
 
+struct executor;
 struct kernel_set;
+struct pipeline;
 
 // Atomic, because one thread may set them while another calls. `threads`, `verbose`, `normwise` and
 // `tile_size` hold a LIB_ERR_ code if the environment gave a bad value; `kernel_error` applies
@@ -21,6 +23,7 @@ typedef struct {
     _Atomic size_t workspace_cap;
     const struct kernel_set *_Atomic kernels;
     int kernel_error;
+    int64_t (*_Atomic reschedule)(struct executor *e, struct pipeline *p);
 } settings;
 
 struct lib_context {

@@ -43,8 +43,10 @@ static size_t flag_bytes(const pipeline *p) {
 static void run_member(void *argument, int member) {
     team_job_state *job = argument;
     const pipeline *p = job->pipeline;
-    team_worker w = {
-        {member, p->workers, await_flag, post_flag}, job->flags, job->spin_ns, job->between_steps};
+    team_worker w = {{member, p->workers, await_flag, post_flag, NULL},
+                     job->flags,
+                     job->spin_ns,
+                     job->between_steps};
     int64_t info = p->run(p, &w.base);
     if (info != 0) {
         job->info = info;
@@ -80,19 +82,12 @@ static size_t fit(pipeline *p, plan_request *request, size_t limit) {
     }
 }
 
-// Holds the team's lock on return if `threads` is above 1.
-static int recruit(thread_team *team, int threads, bool wait) {
-    if (threads == 1 ||
-        (wait ? pthread_mutex_lock(&team->lock) : pthread_mutex_trylock(&team->lock)) != 0)
-        return 1;
-    threads = team_grow(team, threads);
-    if (threads == 1)
-        pthread_mutex_unlock(&team->lock);
-    return threads;
-}
-
 static int64_t run_plan(executor *e, pipeline *p, plan_request request, arena from,
                         thread_team *team);
+
+static bool is_rescheduled(const executor *e, const pipeline *p) {
+    return e->reschedule && !p->conduct && !p->runs_tasks;
+}
 
 // Runs pipelines within the team and the workspace that a conducting pipeline holds.
 typedef struct {
@@ -104,6 +99,8 @@ typedef struct {
 
 static int64_t execute_within(executor *self, pipeline *p) {
     const inner_executor *inner = (const inner_executor *)self;
+    if (is_rescheduled(self, p))
+        return self->reschedule(self, p);
     plan_request request = inner->request;
     fit(p, &request, request.limit);
     return run_plan(self, p, request, inner->spare, inner->team);
@@ -138,6 +135,8 @@ static int64_t run_plan(executor *e, pipeline *p, plan_request request, arena fr
 
 int64_t execute_on_team(executor *self, pipeline *p) {
     team_executor *e = (team_executor *)self;
+    if (is_rescheduled(self, p))
+        return self->reschedule(self, p);
     lib_context *ctx = e->ctx;
     const double allowed = p->operand_bytes + SPARE_BYTES;
     const size_t limit = allowed < (double)e->cap ? (size_t)allowed : e->cap;
@@ -145,13 +144,13 @@ int64_t execute_on_team(executor *self, pipeline *p) {
     size_t bytes = fit(p, &request, limit);
 
     const int recruited =
-        recruit(&ctx->team, request.threads, p->operand_bytes > WORTH_WAITING_BYTES);
+        team_recruit(&ctx->team, request.threads, p->operand_bytes > WORTH_WAITING_BYTES);
     if (recruited < request.threads) {
         request.threads = recruited;
         bytes = fit(p, &request, limit);
     }
     workspace *space =
-        bytes > 0 ? workspace_take(&ctx->workspaces, ctx->settings.workspace_cap) : NULL;
+        bytes > 0 ? workspace_take(&ctx->workspaces, ctx->settings.workspace_cap, e->seat) : NULL;
     while (space && !workspace_reserve(space, bytes, limit))
         bytes = fit(p, &request, bytes / 2);
 
@@ -161,7 +160,7 @@ int64_t execute_on_team(executor *self, pipeline *p) {
     if (space)
         workspace_return(space);
     if (recruited > 1)
-        pthread_mutex_unlock(&ctx->team.lock);
+        team_unlock(&ctx->team);
     if (self->emulated_flops > emulated_before) {
         ctx->emulated_flops += (int64_t)(self->emulated_flops - emulated_before);
         ctx->moduli = self->moduli;

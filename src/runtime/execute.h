@@ -13,6 +13,7 @@ typedef struct {
     lib_context *ctx;
     int threads;
     int most_workers; // that a pipeline has used so far
+    int seat;         // of the caller, if it is a worker: it keeps to one workspace
     size_t cap;       // of the workspace
 } team_executor;
 

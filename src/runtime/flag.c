@@ -14,14 +14,6 @@ enum { SLEEPER = 1U, ABORTED = 2U, ONE = 4U };
 
 enum { SPINS_PER_YIELD = 64 };
 
-static void relax(void) {
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
-
 // A sleeper that arrives after the bit is cleared sets it again; one that arrived before finds
 // the word changed, or is woken.
 static void wake_sleepers(progress_flag *f, uint32_t old_word) {

@@ -13,6 +13,15 @@ typedef struct {
     _Alignas(64) _Atomic uint32_t word;
 } progress_flag;
 
+// For the body of a loop that spins.
+static inline void relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
 // Adds one to the count.
 void flag_post(progress_flag *f) FOR_COMPANIONS(flag_post);
 

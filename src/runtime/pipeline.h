@@ -18,6 +18,7 @@ struct worker {
     int index, count;
     bool (*await)(worker *self, int64_t flag, int64_t posts);
     void (*post)(worker *self, int64_t flag);
+    void (*join)(worker *self); // may be NULL
 };
 
 // Steps are dealt cyclically.
@@ -44,6 +45,12 @@ static inline void wait_for_rounds(worker *w, int64_t rounds) {
 
 static inline void post(worker *w, int64_t flag) {
     w->post(w, flag);
+}
+
+// All workers pass these points alike. Only a fork-join schedule waits there.
+static inline void end_panel(worker *w) {
+    if (w->join)
+        w->join(w);
 }
 
 // Hands out workspace. With no memory behind it, it only counts.
@@ -80,6 +87,7 @@ struct pipeline {
     // workspace between them. `inner` gives them its workers and `spare_bytes` of workspace.
     int64_t (*conduct)(pipeline *self, executor *inner);
     double operand_bytes;
+    bool runs_tasks; // on the dynamic scheduler
 
     int workers;
     int64_t flags;
@@ -101,6 +109,8 @@ struct executor {
     double emulated_flops; // so far
     int moduli;            // the most that they took
     errand between_steps;
+    // NULL for the static schedule. It executes a pipeline of tasks that stands for `p`.
+    int64_t (*reschedule)(executor *self, pipeline *p);
 };
 
 #endif

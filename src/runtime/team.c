@@ -25,15 +25,19 @@ int64_t team_spin_ns(int members) {
     return 4000000 / (members < 4 ? 4 : members);
 }
 
-static void run_subtree(thread_team *team, int member) {
-    int first = 2 * member + 1;
-    int end = first + 2 < team->members ? first + 2 : team->members;
-    for (int child = first; child < end; child++) {
+static int end_of_children(const thread_team *team, int member) {
+    return 2 * member + 3 < team->members ? 2 * member + 3 : team->members;
+}
+
+static void start_children(thread_team *team, int member) {
+    for (int child = 2 * member + 1; child < end_of_children(team, member); child++) {
         team->seats[child].jobs++;
         flag_post(&team->seats[child].start);
     }
-    team->job(team->argument, member);
-    for (int child = first; child < end; child++)
+}
+
+static void join_children(thread_team *team, int member) {
+    for (int child = 2 * member + 1; child < end_of_children(team, member); child++)
         flag_await(&team->seats[child].done, team->seats[child].jobs, team_spin_ns(team->members));
 }
 
@@ -44,7 +48,9 @@ static void *serve(void *argument) {
     for (int64_t job = 1; flag_await(&own->start, job, spin_ns); job++) {
         fesetenv(&team->environment);
         spin_ns = team_spin_ns(team->members);
-        run_subtree(team, own->member);
+        start_children(team, own->member);
+        team->job(team->argument, own->member);
+        join_children(team, own->member);
         flag_post(&own->done);
     }
     return NULL;
@@ -97,9 +103,10 @@ void team_init(thread_team *team) {
 void team_forget(thread_team *team) {
     pthread_mutex_init(&team->lock, NULL);
     team->size = 1;
+    team->is_lent = false;
 }
 
-int team_grow(thread_team *team, int members) {
+static int grow(thread_team *team, int members) {
     if (!team->seats)
         team->seats = aligned_alloc(_Alignof(seat), LIB_MAX_THREADS * sizeof(seat));
     for (; team->seats && team->size < members; team->size++) {
@@ -111,12 +118,57 @@ int team_grow(thread_team *team, int members) {
     return team->size < members ? team->size : members;
 }
 
-void team_run(thread_team *team, int members, team_job *job, void *argument) {
+bool team_lock(thread_team *team, bool wait) {
+    if ((wait ? pthread_mutex_lock(&team->lock) : pthread_mutex_trylock(&team->lock)) != 0)
+        return false;
+    const bool is_lent = team->is_lent;
+    if (is_lent)
+        team_unlock(team);
+    return !is_lent;
+}
+
+void team_unlock(thread_team *team) {
+    pthread_mutex_unlock(&team->lock);
+}
+
+int team_recruit(thread_team *team, int members, bool wait) {
+    if (members == 1 || !team_lock(team, wait))
+        return 1;
+    members = grow(team, members);
+    if (members == 1)
+        team_unlock(team);
+    return members;
+}
+
+static void start_job(thread_team *team, int members, team_job *job, void *argument) {
     team->job = job;
     team->argument = argument;
     team->members = members;
     fegetenv(&team->environment);
-    run_subtree(team, 0);
+    start_children(team, 0);
+}
+
+void team_run(thread_team *team, int members, team_job *job, void *argument) {
+    start_job(team, members, job, argument);
+    job(argument, 0);
+    join_children(team, 0);
+}
+
+int team_lend(thread_team *team, int members, team_job *job, void *argument) {
+    members = team_recruit(team, members, true);
+    if (members > 1) {
+        team->is_lent = true;
+        start_job(team, members, job, argument);
+        team_unlock(team);
+    }
+    return members;
+}
+
+void team_take_back(thread_team *team) {
+    join_children(team, 0);
+    pthread_mutex_lock(&team->lock);
+    team->is_lent = false;
+    team_unlock(team);
 }
 
 void team_stop(thread_team *team) {

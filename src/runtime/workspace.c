@@ -36,10 +36,10 @@ void workspace_pool_release(workspace_pool *pool, bool wait) {
     }
 }
 
-workspace *workspace_take(workspace_pool *pool, size_t cap) {
-    for (int i = 0; i < WORKSPACES && cap == SIZE_MAX; i++)
-        if (pthread_mutex_trylock(&pool->all[i].lock) == 0)
-            return &pool->all[i];
+workspace *workspace_take(workspace_pool *pool, size_t cap, int first) {
+    for (int i = first; i < first + WORKSPACES && cap == SIZE_MAX; i++)
+        if (pthread_mutex_trylock(&pool->all[i % WORKSPACES].lock) == 0)
+            return &pool->all[i % WORKSPACES];
     pthread_mutex_lock(&pool->all[0].lock);
     return &pool->all[0];
 }

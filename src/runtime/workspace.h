@@ -29,8 +29,9 @@ size_t workspace_pool_bytes(workspace_pool *pool) FOR_COMPANIONS(workspace_pool_
 // Frees the memory. A workspace in use is waited for, or left alone.
 void workspace_pool_release(workspace_pool *pool, bool wait) FOR_COMPANIONS(workspace_pool_release);
 
-// Takes a free workspace. Under a cap there is only one, which keeps the total within it.
-workspace *workspace_take(workspace_pool *pool, size_t cap);
+// Takes a free workspace, from number `first` on. Under a cap there is only one, which keeps the
+// total within it.
+workspace *workspace_take(workspace_pool *pool, size_t cap, int first);
 // The same without waiting, and never that one. NULL if all are in use.
 workspace *workspace_take_spare(workspace_pool *pool) FOR_COMPANIONS(workspace_take_spare);
 void workspace_return(workspace *space) FOR_COMPANIONS(workspace_return);

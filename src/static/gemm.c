@@ -75,6 +75,7 @@ static bool update_c(const gemm_pipeline *p, worker *w, gemm_round r) {
             post(w, c_updated(p, i, j));
         }
     }
+    end_panel(w);
     return true;
 }
 

@@ -91,6 +91,7 @@ static int64_t run(const pipeline *base, worker *w) {
                 factor_and_pack(p, w, j);
         }
         post(w, w->index);
+        end_panel(w);
     }
     return 0;
 }

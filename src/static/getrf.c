@@ -83,6 +83,7 @@ static int64_t run(const pipeline *base, worker *w) {
                 factor_and_pack(p, &c, j);
         }
         post(w, w->index);
+        end_panel(w);
     }
     swap_earlier_columns(p, w);
     return 0;

@@ -147,6 +147,7 @@ static int64_t run(const pipeline *base, worker *w) {
             pack_transpose(p, i);
         post(w, y_packed(i));
     }
+    end_panel(w);
     for (int64_t j = 0; j < tiles && p->what.squares; j++)
         for (int64_t i = j; i < tiles && owns_row(w, j); i++)
             square_tile(p, w, i, j);

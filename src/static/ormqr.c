@@ -100,6 +100,7 @@ static int64_t run(const pipeline *base, worker *w) {
             apply_block(p, w->index, round, indices_of(&p->cols, single(j)));
         }
         post(w, w->index);
+        end_panel(w);
     }
     if (p->forms && owns(w, 0)) {
         wait_for_rounds(w, p->rounds);

@@ -59,6 +59,7 @@ static int64_t run(const pipeline *base, worker *w) {
             }
             post(w, finished(i, j));
         }
+        end_panel(w);
     }
     return 0;
 }

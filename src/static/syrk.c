@@ -78,6 +78,7 @@ static bool update_c(const syrk_pipeline *p, worker *w, int64_t l) {
             post(w, c_updated(p, i, j));
         }
     }
+    end_panel(w);
     return true;
 }
 

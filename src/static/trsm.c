@@ -79,10 +79,12 @@ static int64_t run(const pipeline *base, worker *w) {
         pack_triangle(p, w);
     int64_t step = 0;
     for (int64_t first = 0; first < p->x.rows.tiles; first += p->x.ring)
-        for (int64_t j = 0; j < p->x.cols.tiles; j++)
+        for (int64_t j = 0; j < p->x.cols.tiles; j++) {
             for (int64_t i = first; i < min64(first + p->x.ring, p->x.rows.tiles); i++)
                 if (owns(w, step++) && !solve_tile(p, w, i, j))
                     return 0;
+            end_panel(w);
+        }
     return 0;
 }
 

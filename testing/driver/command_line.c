@@ -7,12 +7,13 @@
 
 uint64_t parameters_of(const routine *r) {
     const uint64_t of_all = USES(P_FAMILY) | USES(P_COND) | USES(P_RANGE) | USES(P_N) |
-                            USES(P_SEED) | USES(P_KERNEL) | USES(P_ACCURACY) | USES(P_THREADS);
+                            USES(P_SEED) | USES(P_KERNEL) | USES(P_ACCURACY) | USES(P_SCHED) |
+                            USES(P_THREADS);
     const bool has_phase = r->precision & COMPLEX && r->parameters & USES(P_ALPHA);
     if (r->parameters & USES(P_FORM)) // a band has a layout of its own
         return r->parameters | of_all;
-    return r->parameters | of_all | USES(P_MATRIX) | USES(P_NB) | (has_phase ? USES(P_PHASE) : 0) |
-           (r->distributed ? GRID_PARAMETERS : USES(P_PAD));
+    return r->parameters | of_all | (r->methods ? 0 : USES(P_MATRIX)) | USES(P_NB) |
+           (has_phase ? USES(P_PHASE) : 0) | (r->distributed ? GRID_PARAMETERS : USES(P_PAD));
 }
 
 static void print_option(const parameter *p) {
@@ -28,7 +29,7 @@ static void print_help(const driver *d) {
     printf("Usage: %s ROUTINE... [--OPTION VALUES]...\n\n%s\n\nRoutines, with the options "
            "that are their own. 'all' is the serial ones. 'pall' is the distributed\nones, which "
            "run under mpirun and also take --layout to --depth. 'sall', 'pzall' and so on "
-           "are\nthose of one precision.\n",
+           "are\nthose of one precision. 'irregular' is the batches and those that follow them.\n",
            d->name, d->summary);
     for (size_t i = 0; routine_at(i); i++) {
         const routine *r = routine_at(i);
@@ -52,9 +53,11 @@ static void print_help(const driver *d) {
            d->examples);
 }
 
-// By its own name, or as one of all, pall, dall, pzall and so on.
+// By its own name, or as one of irregular, all, pall, dall, pzall and so on.
 static bool is_named(const routine *r, const char *name) {
     const size_t prefix = r->distributed;
+    if (is_irregular(r))
+        return strcasecmp(name, r->name) == 0 || strcmp(name, "irregular") == 0;
     return strcasecmp(name, r->name) == 0 || strcmp(name, r->distributed ? "pall" : "all") == 0 ||
            (strncmp(name, r->name, prefix + 1) == 0 && strcmp(name + prefix + 1, "all") == 0);
 }
@@ -72,7 +75,7 @@ static void add_routines(request *q, const driver *d, char *names) {
         }
         if (q->routine_count == before)
             die("no routine is called '%s'%s; see %s --help", name,
-                name[0] == 'p' && !routine_at(serial_routines()) ? " in a build without MPI" : "",
+                name[0] == 'p' && !find_routine("pdgemm") ? " in a build without MPI" : "",
                 d->name);
     }
 }

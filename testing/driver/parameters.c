@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "tilelib.h"
+#include "tilelib_task.h"
 
 // The checks and the references use 32-bit BLAS, and a size plus its padding must fit.
 #define LARGEST_SIZE 1e9
@@ -29,8 +29,19 @@ const parameter parameters[PARAMETERS] = {
     [P_M] = {"m", WHOLE, NULL, 0, LARGEST_SIZE, .help = "rows (default: n)"},
     [P_N] = {"n", WHOLE, "500", 0, LARGEST_SIZE, .help = "order, or columns"},
     [P_K] = {"k", WHOLE, NULL, 0, LARGEST_SIZE,
-             .help = "depth of a product, or reflectors (default: n)"},
+             .help = "depth, reflectors, or width of a pattern (default: n)"},
     [P_NRHS] = {"nrhs", WHOLE, "1", 0, LARGEST_SIZE, .help = "right-hand sides"},
+    [P_COUNT] = {"count", WHOLE, "100", 0, 1e7, .help = "members of a batch"},
+    [P_PATTERN] = {"pattern", WORD, "band", .words = "band,arrow,sparse", .help = "of the tiles"},
+    [P_TILE] = {"tile", WHOLE, "96", 1, LIB_MAX_TILE_SIZE,
+                .help = "largest tile of a pattern, or of tasks"},
+    [P_LEAST] = {"least", WHOLE, "8", 0, LARGEST_SIZE,
+                 .help = "smallest member of a batch, or tile of a pattern"},
+    [P_POLICY] = {"policy", WORD, "priority", .words = "priority,eager,locality",
+                  .help = "of tasks"},
+    [P_WINDOW] = {"window", WHOLE, "1024", 1, LIB_MAX_WINDOW, .help = "K: most tasks in flight"},
+    [P_FUSION] = {"fusion", WHOLE, "1", 1, LIB_FUSE_ALL,
+                  .help = "R: steps of a reduction in one task"},
     [P_DIAGONALS] = {"diagonals", WHOLE, "3", 1, 1e6, .help = "of the band of pdpowers"},
     [P_VECTORS] = {"vectors", WHOLE, "9", 1, 1e6, .help = "of pdpowers: s + 1"},
     [P_FORM] = {"form", WORD, "replicated", .words = "classical,replicated",
@@ -58,6 +69,8 @@ const parameter parameters[PARAMETERS] = {
                   .help = "auto,amx,avx512,avx2,openblas,int8 (default: TILELIB_KERNEL)"},
     [P_ACCURACY] = {"accuracy", WORD, .words = "componentwise,normwise",
                     .help = "bound of emulated products"},
+    [P_SCHED] = {"sched", WORD, "static", .words = "static,dynamic,forkjoin",
+                 .help = "how threads share the steps"},
     [P_NB] = {"nb", WHOLE, "0", 0, LIB_MAX_TILE_SIZE, .help = "tile size; 0 is automatic"},
     [P_THREADS] = {"threads", WHOLE, NULL, 1, LIB_MAX_THREADS,
                    .help = "most threads (default: the library's)"},

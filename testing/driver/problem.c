@@ -47,6 +47,18 @@ problem problem_new(const routine *r, const test_case *asked, const dense *file)
                  .diag = letter_of(c, P_DIAG),
                  .alpha = coefficient_of(r, c, P_ALPHA),
                  .beta = coefficient_of(r, c, P_BETA)};
+    p.methods = r->methods;
+    if (p.methods) {
+        p.methods->make(r, c, &p);
+        return p;
+    }
+    if (r->parameters & USES(P_FUSION)) {
+        p.tasks = allocate(1, sizeof *p.tasks);
+        p.tasks->tile = size_of(c, P_TILE);
+        p.tasks->options =
+            (lib_task_options){(lib_policy)choice_of(c, P_POLICY), (int)size_of(c, P_WINDOW),
+                               (int)size_of(c, P_FUSION), .measure = true};
+    }
     const operand_shapes shapes = shapes_of(r, c);
     const int64_t pad = size_of(c, P_PAD);
 
@@ -80,6 +92,9 @@ problem problem_new(const routine *r, const test_case *asked, const dense *file)
 }
 
 void problem_free(problem *p) {
+    if (p->methods)
+        p->methods->destroy(p->state);
+    free(p->tasks);
     free_operands(p);
     for (int x = 0; x < OPERANDS; x++)
         dense_free(&p->x[x]);
@@ -89,6 +104,8 @@ void problem_free(problem *p) {
 
 problem problem_copy(const routine *r, const problem *original) {
     problem copy = *original;
+    if (r->methods)
+        r->methods->restore(copy.state);
     for (int x = 0; x < OPERANDS; x++)
         if (r->use[x] != READ) {
             copy.x[x] = dense_clone(&original->x[x]);
@@ -100,6 +117,8 @@ problem problem_copy(const routine *r, const problem *original) {
 }
 
 void problem_restore(const routine *r, problem *copy, const problem *original) {
+    if (r->methods)
+        r->methods->restore(copy->state);
     for (int x = 0; x < OPERANDS; x++)
         if (r->use[x] != READ && r->distributed)
             regenerate(&copy->x[x]);
@@ -141,6 +160,8 @@ static void hash_tile(void *sum, int64_t i, int64_t j, const dense *tile) {
 }
 
 uint64_t problem_hash(const routine *r, const problem *p, bool written) {
+    if (r->methods)
+        return r->methods->hash(p->state, written);
     hashing h = {.with_padding = !r->distributed};
     for (int x = 0; x < OPERANDS; x++, h.key += UINT64_C(1) << 40U)
         if ((r->use[x] != READ) == written)
@@ -180,6 +201,8 @@ verdict problem_judge(const routine *r, const problem *original, const problem *
                       bool sampled) {
     if (info != 0)
         return (verdict){(double)NAN, lib_strerror(info)};
+    if (r->methods)
+        return r->methods->judge(result->state, sampled);
     verdict v = {r->residual(original, result, sampled), NULL};
     if (!(v.residual <= RESIDUAL_LIMIT))
         v.fault = "the residual is too large";

@@ -17,11 +17,6 @@ void problem_free_copy(const routine *r, problem *copy);
 // A hash of every bit of the operands that the routine writes, or of those that it only reads.
 uint64_t problem_hash(const routine *r, const problem *p, bool written);
 
-typedef struct {
-    double residual;
-    const char *fault; // NULL if all is well
-} verdict;
-
 verdict problem_judge(const routine *r, const problem *original, const problem *result, int info,
                       bool sampled);
 

@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "driver/distributed.h"
-#include "driver/rows/rows.h"
+#include "driver/rows/irregular.h"
 
 routine in_precision(const routine *row, precision p, const named_call *calls, bool distributed) {
     routine r = *row;
@@ -20,20 +20,29 @@ routine in_precision(const routine *row, precision p, const named_call *calls, b
     return r;
 }
 
-static routine serial[MOST_ROUTINES];
-static size_t serial_count;
+static routine on_one_rank[MOST_ROUTINES];
+static size_t serial_count, count;
 
-static void make_table(void) {
-    static const routine *const families[] = {level3_rows, cholesky_rows, inverse_rows,  lu_rows,
-                                              qr_rows,     tiled_rows,    auxiliary_rows};
+static void add_row(const routine *row) {
     static const named_call *const calls[] = {
         [IN_S] = s_calls, [IN_D] = d_calls, [IN_C] = c_calls, [IN_Z] = z_calls};
-    for (size_t family = 0; family < COUNT(families); family++)
+    for (precision p = 0; p < PRECISIONS; p++) {
+        on_one_rank[count] = in_precision(row, p, calls[p], false);
+        count += on_one_rank[count].call != NULL;
+    }
+}
+
+static void make_table(void) {
+    static const routine *const families[] = {level3_rows,    cholesky_rows, inverse_rows,
+                                              lu_rows,        qr_rows,       tiled_rows,
+                                              auxiliary_rows, batch_rows,    tile_matrix_rows};
+    for (size_t family = 0; family < COUNT(families); family++) {
+        serial_count = families[family] == batch_rows ? count : serial_count;
         for (const routine *row = families[family]; row->stem; row++)
-            for (precision p = 0; p < PRECISIONS; p++) {
-                serial[serial_count] = in_precision(row, p, calls[p], false);
-                serial_count += serial[serial_count].call != NULL;
-            }
+            add_row(row);
+    }
+    const routine as_tasks = task_row(level3_rows);
+    add_row(&as_tasks);
 }
 
 size_t serial_routines(void) {
@@ -43,8 +52,12 @@ size_t serial_routines(void) {
 }
 
 const routine *routine_at(size_t index) {
-    return index < serial_routines() ? &serial[index]
-                                     : distributed_routine(index - serial_routines());
+    return index < serial_routines() || index < count ? &on_one_rank[index]
+                                                      : distributed_routine(index - count);
+}
+
+bool is_irregular(const routine *r) {
+    return r->methods || r->parameters & USES(P_FUSION);
 }
 
 const routine *find_routine(const char *name) {
@@ -55,9 +68,9 @@ const routine *find_routine(const char *name) {
 }
 
 const routine *serial_routine(precision p, const char *stem) {
-    for (size_t i = 0; i < serial_routines(); i++)
-        if (serial[i].precision == p && strcmp(stem, serial[i].stem) == 0)
-            return &serial[i];
+    for (size_t i = 0; routine_at(i) && !routine_at(i)->distributed; i++)
+        if (on_one_rank[i].precision == p && strcmp(stem, on_one_rank[i].stem) == 0)
+            return &on_one_rank[i];
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 #define DRIVER_ROUTINES_H
 
 #include "driver/generate.h"
-#include "tilelib.h"
+#include "tilelib_task.h"
 
 enum { A, B, C, D, OPERANDS };
 
@@ -12,6 +12,13 @@ typedef union {
     float complex in_single;
     double complex in_double;
 } typed_number;
+
+// Of a routine that is written as tasks.
+typedef struct {
+    int64_t tile;
+    lib_task_options options;
+    lib_task_report report; // of its latest call
+} task_settings;
 
 // The arguments of one call. Padding, and entries that the routine may not use, are NaN.
 typedef struct {
@@ -25,7 +32,15 @@ typedef struct {
     dense factored;            // the A behind a factor that is an input
     lib_tile_factors **handle; // of a tile factorization
     struct grid *grid;         // of a distributed routine
+    task_settings *tasks;
+    const struct problem_methods *methods; // of one whose operands are in `state`, not in `x`
+    void *state;
 } problem;
+
+typedef struct {
+    double residual;
+    const char *fault; // NULL if all is well
+} verdict;
 
 // A routine of some BLAS or LAPACK, by its Fortran symbol.
 typedef void fortran_routine(void);
@@ -54,6 +69,7 @@ typedef int routine_call(lib_context *ctx, const problem *p);
 // also has the fields from `name` on.
 typedef struct {
     const char *stem, *complex_stem; // its name without the letter; the second only if it differs
+    const char *peer_stem;           // that of the peers' routine, if it differs
     uint64_t parameters;             // USES() of those that are its own
     operand_use use[OPERANDS];
     operand_kind kind[OPERANDS];
@@ -70,6 +86,7 @@ typedef struct {
     void (*call_fortran)(fortran_routine *routine, const problem *p);
     // See residuals.h.
     double (*residual)(const problem *before, const problem *after, bool sampled);
+    const struct problem_methods *methods; // instead of `shapes`, `fill` and `residual`
 
     char name[24];
     precision precision;
@@ -77,15 +94,25 @@ typedef struct {
     routine_call *call;
 } routine;
 
+// Those of problem.h, for a problem with a state. Its copies share that, so there is one at a time.
+typedef struct problem_methods {
+    void (*make)(const routine *r, const test_case *c, problem *p);
+    void (*restore)(void *state);
+    verdict (*judge)(void *state, bool sampled);
+    uint64_t (*hash)(const void *state, bool written);
+    void (*destroy)(void *state);
+} problem_methods;
+
 enum { MOST_ROUTINES = 256 };
 
-// The serial ones, then the distributed ones. NULL past the last.
+// The serial ones, then the irregular ones, then the distributed ones. NULL past the last.
 const routine *routine_at(size_t index);
 size_t serial_routines(void);
 
 // NULL if there is none.
 const routine *find_routine(const char *name);
-const routine *serial_routine(precision p, const char *stem);
+const routine *serial_routine(precision p, const char *stem); // or irregular
+bool is_irregular(const routine *r);
 const routine *distributed_twin(const routine *r);
 
 operand_shapes shapes_of(const routine *r, const test_case *c);

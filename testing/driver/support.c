@@ -79,3 +79,12 @@ double random_signed(uint64_t *state) {
 int64_t random_between(uint64_t *state, int64_t least, int64_t most) {
     return least + (int64_t)(random_bits(state) % (uint64_t)(most - least + 1));
 }
+
+static int compare(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}

@@ -30,6 +30,9 @@ void *room_for_one_more(void *items, size_t count, size_t size);
 double physical_memory_bytes(void);
 int threads_in_process(void);
 
+// Sorts them.
+double median(double *values, size_t count);
+
 // SplitMix64 (Steele, Lea and Flood).
 uint64_t random_bits(uint64_t *state);
 // In [-1, 1), with a full significand.

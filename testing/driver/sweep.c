@@ -86,6 +86,7 @@ static void configure(lib_context *ctx, const routine *r, const test_case *c) {
         lib_context_set_accuracy(ctx, c->of[P_ACCURACY].word);
     if (c->of[P_THREADS].given)
         lib_context_set_threads(ctx, (int)size_of(c, P_THREADS));
+    lib_context_set_schedule(ctx, c->of[P_SCHED].word);
     lib_context_set_tile_size(ctx, r->distributed ? 0 : size_of(c, P_NB));
 }
 
@@ -141,6 +142,18 @@ static void show_progress(const sweep *s, const routine *r, const test_case *c) 
                 size_of(c, P_N));
 }
 
+// Shares of the workers' time.
+static void report_tasks(table *row, const task_settings *tasks) {
+    static const char *const headings[] = {"scheduler", "reduction", "idle"};
+    const lib_task_report r = tasks ? tasks->report : (lib_task_report){0};
+    const double all = r.workers * r.seconds;
+    const double seconds[] = {all - r.task_seconds - r.reduction_seconds - r.idle_seconds,
+                              r.reduction_seconds, r.idle_seconds};
+    table_number(row, "tasks", 8, "%" PRId64, r.tasks);
+    for (size_t i = 0; i < COUNT(headings); i++)
+        table_number(row, headings[i], 6, "%.4f", all > 0 ? seconds[i] / all : 0);
+}
+
 static void run_one(sweep *s, const routine *r, test_case c, const dense *file) {
     complete_sizes(&c);
     if (file)
@@ -154,6 +167,8 @@ static void run_one(sweep *s, const routine *r, test_case c, const dense *file) 
     outcome result = s->run_case(s->ctx, r, &original, (problem_source){&c, file}, &s->table);
     const usage used = result.usage;
     const double share = used.emulated_flops > 0 ? used.emulated_flops / flops_of(r, &original) : 0;
+    if (s->columns & USES(P_FUSION))
+        report_tasks(&s->table, original.tasks);
     problem_free(&original);
 
     show_progress(s, NULL, NULL);

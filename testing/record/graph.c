@@ -113,23 +113,6 @@ static void run_until_stuck(simulation *s) {
     }
 }
 
-// `a` starts first.
-static bool overlap(region a, region b) {
-    // Blocks of one array whose rows are apart.
-    const size_t offset = (b.start - a.start) % a.stride;
-    if (a.stride == b.stride && offset >= a.bytes && offset + b.bytes <= a.stride)
-        return false;
-    for (size_t run = 0; run < a.runs; run++) {
-        const uintptr_t start = a.start + run * a.stride;
-        // The first run of b that ends after this one starts.
-        const size_t first =
-            start < b.start + b.bytes ? 0 : (start - b.start - b.bytes) / b.stride + 1;
-        if (first < b.runs && b.start + first * b.stride < start + a.bytes)
-            return true;
-    }
-    return false;
-}
-
 static int by_address(const void *a, const void *b) {
     const uintptr_t x = ((const memory_access *)a)->event->memory.start;
     const uintptr_t y = ((const memory_access *)b)->event->memory.start;
@@ -138,7 +121,7 @@ static int by_address(const void *a, const void *b) {
 
 static bool races(const memory_access *a, const memory_access *b) {
     return !happened_before(a->when, b->when) && !happened_before(b->when, a->when) &&
-           overlap(a->event->memory, b->event->memory);
+           regions_overlap(a->event->memory, b->event->memory);
 }
 
 static bool has_race(memory_access *accesses, size_t count) {

@@ -6,15 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// `runs` runs of `bytes` bytes, `stride` apart.
-typedef struct {
-    uintptr_t start;
-    size_t bytes, stride, runs;
-} region;
-
-static inline uintptr_t region_end(region r) {
-    return r.start + (r.runs - 1) * r.stride + r.bytes;
-}
+#include "runtime/region.h"
 
 typedef enum { AWAIT, POST, READ_MEMORY, WRITE_MEMORY, COMPUTE } event_kind;
 

@@ -224,7 +224,7 @@ static int64_t record(executor *self, pipeline *p) {
     r->graph.workspace_bytes = memory.used;
     r->graph.operand_bytes = p->operand_bytes;
     for (r->worker = 0; r->worker < p->workers; r->worker++)
-        p->run(p, &(worker){r->worker, p->workers, await_flag, post_flag});
+        p->run(p, &(worker){r->worker, p->workers, await_flag, post_flag, NULL});
     return 0;
 }
 

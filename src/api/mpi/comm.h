@@ -9,6 +9,9 @@
 #include "dist/mpi_transport.h"
 #include "tilelib_mpi.h"
 
+// For each direction. A task's message has two parts.
+enum { TASK_TOKENS = TESTED_MESSAGES / 4 };
+
 struct lib_comm {
     mpi_transport net;
     lib_context *ctx;
@@ -16,7 +19,8 @@ struct lib_comm {
     lib_comm_options options;
     int layers; // of the latest routine
     lib_variant variant;
-    int held_for[]; // the transport's
+    char tokens[2][TASK_TOKENS];
+    int counters[]; // for each rank: the transport's, then the tasks' sends, then their receives
 };
 
 // Whether a call can reach the other ranks.

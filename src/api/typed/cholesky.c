@@ -1,4 +1,5 @@
 // The Cholesky entry points. A = U^H U is A^T = L L^H, on the transposed view, with L = U^T.
+#include "api/batch.h"
 #include "api/typed/arrays.h"
 #include "static/solve.h"
 
@@ -18,6 +19,11 @@ static void solve(library_call *call, matrix l, matrix b) {
         static_solve(&call->team.base, &factors, &b);
 }
 
+static int check_matrix(char uplo, int64_t n, const scalar *a, int64_t lda) {
+    const int info = first_bad(2, (bool[]){is_uplo(uplo), n >= 0});
+    return info ? info : check_view(3, a, n, n, lda, false, true);
+}
+
 static int check_system(char uplo, int64_t n, int64_t nrhs, const scalar *a, int64_t lda,
                         bool a_touched, const scalar *b, int64_t ldb) {
     int info = first_bad(3, (bool[]){is_uplo(uplo), n >= 0, nrhs >= 0});
@@ -27,8 +33,7 @@ static int check_system(char uplo, int64_t n, int64_t nrhs, const scalar *a, int
 
 int ROUTINE(potrf)(lib_context *ctx, char uplo, int64_t n, scalar *a, int64_t lda) {
     library_call call;
-    int info = first_bad(2, (bool[]){is_uplo(uplo), n >= 0});
-    info = info ? info : check_view(3, a, n, n, lda, false, true);
+    int info = check_matrix(uplo, n, a, lda);
     info = info ? info : call_begin(&call, ctx);
     if (info != 0)
         return info;
@@ -70,4 +75,70 @@ int ROUTINE(posv)(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, scalar *
         call_report(&call, info, ROUTINE_NAME("posv") " %c n=%" PRId64 " nrhs=%" PRId64, uplo, n,
                     nrhs);
     return info;
+}
+
+// ---- Batches ----
+
+typedef struct {
+    batch base;
+    char uplo;
+    const int64_t *n, *lda, *nrhs, *ldb; // potrf has no nrhs
+    scalar *const *a, *const *b;
+} cholesky_batch;
+
+static int check_member(const batch *base, int64_t i) {
+    const cholesky_batch *p = (const cholesky_batch *)base;
+    return p->nrhs ? check_system(p->uplo, p->n[i], p->nrhs[i], p->a[i], p->lda[i], true, p->b[i],
+                                  p->ldb[i])
+                   : check_matrix(p->uplo, p->n[i], p->a[i], p->lda[i]);
+}
+
+static double flops_of_member(const batch *base, int64_t i) {
+    const cholesky_batch *p = (const cholesky_batch *)base;
+    const double n = (double)p->n[i];
+    return n * n * (n / 3 + (p->nrhs ? 2 * (double)p->nrhs[i] : 0));
+}
+
+// One worker is fastest on a matrix that fits its cache if that is one tile.
+static int factor_member(library_call *call, matrix l) {
+    if (l.rows == 0 || bytes_of(&l) > 1 << 20 || call->team.base.tile_size)
+        return factor(call, l);
+    team_executor whole_matrix = call->team;
+    whole_matrix.base.tile_size = l.rows;
+    return (int)static_potrf(&whole_matrix.base, &l);
+}
+
+static int run_member(const batch *base, int64_t i, library_call *call) {
+    const cholesky_batch *p = (const cholesky_batch *)base;
+    const matrix l = factor_view(call, p->uplo, p->n[i], p->a[i], p->lda[i]);
+    const int info = factor_member(call, l);
+    if (info == 0 && p->nrhs)
+        solve(call, l, view(call, p->b[i], l.rows, p->nrhs[i], p->ldb[i], false));
+    return info;
+}
+
+int ROUTINE(potrf_batch)(lib_context *ctx, char uplo, const int64_t n[], scalar *const a[],
+                         const int64_t lda[], int64_t count, int info[]) {
+    const cholesky_batch p = {
+        {ROUTINE_NAME("potrf_batch"), count, info, 5, check_member, flops_of_member, run_member},
+        uplo,
+        n,
+        lda,
+        .a = a};
+    return run_batch(ctx, PRECISION_INDEX, &p.base, (bool[]){true, n, a, lda});
+}
+
+int ROUTINE(posv_batch)(lib_context *ctx, char uplo, const int64_t n[], const int64_t nrhs[],
+                        scalar *const a[], const int64_t lda[], scalar *const b[],
+                        const int64_t ldb[], int64_t count, int info[]) {
+    const cholesky_batch p = {
+        {ROUTINE_NAME("posv_batch"), count, info, 8, check_member, flops_of_member, run_member},
+        uplo,
+        n,
+        lda,
+        nrhs,
+        ldb,
+        a,
+        b};
+    return run_batch(ctx, PRECISION_INDEX, &p.base, (bool[]){true, n, nrhs, a, lda, b, ldb});
 }

@@ -1,4 +1,5 @@
 // The level 3 BLAS entry points.
+#include "api/batch.h"
 #include "api/typed/arrays.h"
 
 // A product of no terms only scales C, whatever A and B hold.
@@ -15,29 +16,107 @@ static inline void multiply(void (*routine)(executor *, const product *), librar
         p->c.kernels->make_diagonal_real(&p->c);
 }
 
-int ROUTINE(gemm)(lib_context *ctx, char transa, char transb, int64_t m, int64_t n, int64_t k,
-                  scalar alpha, const scalar *a, int64_t lda, const scalar *b, int64_t ldb,
-                  scalar beta, scalar *c, int64_t ldc) {
-    const bool a_transposed = !is_flag(transa, 'N');
-    const bool b_transposed = !is_flag(transb, 'N');
+typedef struct {
+    char transa, transb;
+    int64_t m, n, k;
+    scalar alpha, beta;
+    const scalar *a, *b;
+    scalar *c;
+    int64_t lda, ldb, ldc;
+} gemm_arguments;
+
+static inline int check_gemm(const gemm_arguments *g) {
+    int info = first_bad(
+        5, (bool[]){is_trans(g->transa), is_trans(g->transb), g->m >= 0, g->n >= 0, g->k >= 0});
+    info = info ? info
+                : check_view(7, g->a, g->m, g->k, g->lda, !is_flag(g->transa, 'N'),
+                             g->alpha != 0 && g->n > 0);
+    info = info ? info
+                : check_view(9, g->b, g->k, g->n, g->ldb, !is_flag(g->transb, 'N'),
+                             g->alpha != 0 && g->m > 0);
+    return info ? info : check_view(12, g->c, g->m, g->n, g->ldc, false, true);
+}
+
+static inline void run_gemm(library_call *call, const gemm_arguments *g) {
+    const operand left = in_place(view_of_op(call, g->transa, g->a, g->m, g->k, g->lda));
+    const operand right =
+        in_place(transpose(view_of_op(call, g->transb, g->b, g->k, g->n, g->ldb)));
+    multiply(emulated_multiply, call,
+             &(product){left, right, view(call, g->c, g->m, g->n, g->ldc, false),
+                        (coefficient)g->alpha, (coefficient)g->beta, .part = PART_ALL});
+}
+
+// Flattened, so that a small call passes its arguments in registers.
+__attribute__((flatten)) int ROUTINE(gemm)(lib_context *ctx, char transa, char transb, int64_t m,
+                                           int64_t n, int64_t k, scalar alpha, const scalar *a,
+                                           int64_t lda, const scalar *b, int64_t ldb, scalar beta,
+                                           scalar *c, int64_t ldc) {
+    const gemm_arguments g = {transa, transb, m, n, k, alpha, beta, a, b, c, lda, ldb, ldc};
     library_call call;
-    int info = first_bad(5, (bool[]){is_trans(transa), is_trans(transb), m >= 0, n >= 0, k >= 0});
-    info = info ? info : check_view(7, a, m, k, lda, a_transposed, alpha != 0 && n > 0);
-    info = info ? info : check_view(9, b, k, n, ldb, b_transposed, alpha != 0 && m > 0);
-    info = info ? info : check_view(12, c, m, n, ldc, false, true);
+    int info = check_gemm(&g);
     info = info ? info : call_begin(&call, ctx);
     if (info != 0)
         return info;
 
-    const operand left = in_place(view_of_op(&call, transa, a, m, k, lda));
-    const operand right = in_place(transpose(view_of_op(&call, transb, b, k, n, ldb)));
-    multiply(emulated_multiply, &call,
-             &(product){left, right, view(&call, c, m, n, ldc, false), (coefficient)alpha,
-                        (coefficient)beta, .part = PART_ALL});
+    run_gemm(&call, &g);
     if (call.verbose)
         call_report(&call, 0, ROUTINE_NAME("gemm") " %c%c m=%" PRId64 " n=%" PRId64 " k=%" PRId64,
                     transa, transb, m, n, k);
     return 0;
+}
+
+// ---- A batch of those ----
+
+typedef struct {
+    batch base;
+    gemm_arguments shared;
+    const int64_t *m, *n, *k, *lda, *ldb, *ldc;
+    const scalar *const *a, *const *b;
+    scalar *const *c;
+} gemm_batch;
+
+static gemm_arguments member_of(const batch *base, int64_t i) {
+    const gemm_batch *p = (const gemm_batch *)base;
+    const gemm_arguments *g = &p->shared;
+    return (gemm_arguments){g->transa, g->transb, p->m[i], p->n[i],   p->k[i],   g->alpha, g->beta,
+                            p->a[i],   p->b[i],   p->c[i], p->lda[i], p->ldb[i], p->ldc[i]};
+}
+
+static int check_member(const batch *base, int64_t i) {
+    const gemm_arguments g = member_of(base, i);
+    return check_gemm(&g);
+}
+
+static double flops_of_member(const batch *base, int64_t i) {
+    const gemm_arguments g = member_of(base, i);
+    return 2 * (double)g.m * (double)g.n * (double)(g.k + 2);
+}
+
+static int run_member(const batch *base, int64_t i, library_call *call) {
+    const gemm_arguments g = member_of(base, i);
+    run_gemm(call, &g);
+    return 0;
+}
+
+int ROUTINE(gemm_batch)(lib_context *ctx, char transa, char transb, const int64_t m[],
+                        const int64_t n[], const int64_t k[], scalar alpha, const scalar *const a[],
+                        const int64_t lda[], const scalar *const b[], const int64_t ldb[],
+                        scalar beta, scalar *const c[], const int64_t ldc[], int64_t count,
+                        int info[]) {
+    const gemm_batch p = {
+        {ROUTINE_NAME("gemm_batch"), count, info, 14, check_member, flops_of_member, run_member},
+        {transa, transb, .alpha = alpha, .beta = beta},
+        m,
+        n,
+        k,
+        lda,
+        ldb,
+        ldc,
+        a,
+        b,
+        c};
+    return run_batch(ctx, PRECISION_INDEX, &p.base,
+                     (bool[]){true, true, m, n, k, true, a, lda, b, ldb, true, c, ldc});
 }
 
 // ---- Symmetric and Hermitian matrices ----

@@ -1,4 +1,5 @@
 // The LU entry points.
+#include "api/batch.h"
 #include "api/typed/arrays.h"
 #include "static/solve.h"
 
@@ -24,11 +25,16 @@ static void solve(library_call *call, char trans, matrix a, const int64_t *ipiv,
         static_solve(&call->team.base, &factors, &b);
 }
 
-int ROUTINE(getrf)(lib_context *ctx, int64_t m, int64_t n, scalar *a, int64_t lda, int64_t *ipiv) {
-    library_call call;
+static int check_matrix(int64_t m, int64_t n, const scalar *a, int64_t lda, const int64_t *ipiv) {
     int info = first_bad(2, (bool[]){m >= 0, n >= 0});
     info = info ? info : check_view(3, a, m, n, lda, false, true);
-    info = info ? info : ipiv || m == 0 || n == 0 ? call_begin(&call, ctx) : -5;
+    return info || ipiv || m == 0 || n == 0 ? info : -5;
+}
+
+int ROUTINE(getrf)(lib_context *ctx, int64_t m, int64_t n, scalar *a, int64_t lda, int64_t *ipiv) {
+    library_call call;
+    int info = check_matrix(m, n, a, lda, ipiv);
+    info = info ? info : call_begin(&call, ctx);
     if (info != 0)
         return info;
 
@@ -98,4 +104,40 @@ int ROUTINE(getri)(lib_context *ctx, int64_t n, scalar *a, int64_t lda, const in
     if (call.verbose)
         call_report(&call, info, ROUTINE_NAME("getri") " n=%" PRId64, n);
     return info;
+}
+
+// ---- Batches ----
+
+typedef struct {
+    batch base;
+    const int64_t *m, *n, *lda;
+    scalar *const *a;
+    int64_t *const *ipiv;
+} lu_batch;
+
+static int check_member(const batch *base, int64_t i) {
+    const lu_batch *p = (const lu_batch *)base;
+    return check_matrix(p->m[i], p->n[i], p->a[i], p->lda[i], p->ipiv[i]);
+}
+
+static double flops_of_member(const batch *base, int64_t i) {
+    const lu_batch *p = (const lu_batch *)base;
+    return (double)p->m[i] * (double)p->n[i] * (double)min64(p->m[i], p->n[i]);
+}
+
+static int run_member(const batch *base, int64_t i, library_call *call) {
+    const lu_batch *p = (const lu_batch *)base;
+    return factor(call, view(call, p->a[i], p->m[i], p->n[i], p->lda[i], false), p->ipiv[i]);
+}
+
+int ROUTINE(getrf_batch)(lib_context *ctx, const int64_t m[], const int64_t n[], scalar *const a[],
+                         const int64_t lda[], int64_t *const ipiv[], int64_t count, int info[]) {
+    const lu_batch p = {
+        {ROUTINE_NAME("getrf_batch"), count, info, 6, check_member, flops_of_member, run_member},
+        m,
+        n,
+        lda,
+        a,
+        ipiv};
+    return run_batch(ctx, PRECISION_INDEX, &p.base, (bool[]){m, n, a, lda, ipiv});
 }

@@ -190,6 +190,25 @@ static NOINLINE int micro_factor(const panel_system *s, range rows, int64_t j) {
     return rows.count > LANES ? factor_of_height(s, 2, rows, j) : factor_of_height(s, 1, rows, j);
 }
 
+// A matrix that comes from memory would stall each tile. So each fetches the one to its right.
+INLINE void prefetch_ahead(const matrix *a, range rows, int64_t j) {
+    enum { AHEAD = 2 * TILE_COLS };
+    const scalar *data = (const scalar *)a->data;
+    if (a->rows < 48 || j + AHEAD >= end_of(rows))
+        return;
+    if (a->transposed) {
+        for (int64_t i = rows.first; i < end_of(rows) && j % LINE_SCALARS == 0; i++)
+            __builtin_prefetch(data + j + AHEAD + LINE_SCALARS + i * a->ld, 1);
+        return;
+    }
+    UNROLL
+    for (int l = AHEAD; l < AHEAD + TILE_COLS; l++) {
+        UNROLL
+        for (int i = 0; i < REGISTER_ROWS; i += LINE_SCALARS)
+            __builtin_prefetch(data + rows.first + i + (j + l) * a->ld, 1);
+    }
+}
+
 int64_t KERNEL(factor)(const operand *a) {
     _Alignas(CACHE_LINE) scalar stack[STACK_SCALARS];
     scalar reciprocal[MAX_ORDER];
@@ -203,11 +222,13 @@ int64_t KERNEL(factor)(const operand *a) {
     for (int64_t j = 0; j < n; j += TILE_COLS) {
         const range cols = {j, min64(TILE_COLS, n - j)};
         range rows = next_rows(j - lane_of_row(j), n);
+        prefetch_ahead(&a->view, rows, j);
         int good = micro_factor(&s, rows, j);
         if (good < cols.count)
             return j + good + 1;
         while (rows.first + rows.count < n) {
             rows = next_rows(rows.first + rows.count, n);
+            prefetch_ahead(&a->view, rows, j);
             micro_solve(&s, rows, cols);
         }
     }

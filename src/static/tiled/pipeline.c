@@ -70,12 +70,14 @@ static void sweep_column(const tile_factors *f, worker *w, int64_t k, int64_t j)
 static int64_t run(const pipeline *base, worker *w) {
     const tile_factors *f = ((const tiled_pipeline *)base)->f;
     sweep_column(f, w, 0, 0);
-    for (int64_t k = 0; k < f->panels; k++)
+    for (int64_t k = 0; k < f->panels; k++) {
         for (int64_t j = k + 1; j < f->cols.tiles; j++) {
             sweep_column(f, w, k, j);
             if (j == k + 1 && j < f->panels)
                 sweep_column(f, w, j, j);
         }
+        end_panel(w);
+    }
     return 0;
 }
 

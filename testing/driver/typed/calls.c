@@ -1,6 +1,8 @@
 // How each serial row calls the library.
 #include "driver/typed/calls.h"
 
+#include "driver/rows/irregular.h"
+
 #define ARRAY(name) p->x[name].entries, p->x[name].ld
 #define VECTOR(name) p->x[name].entries
 
@@ -69,6 +71,23 @@ CALL(sposv, MIXED(posv)(ctx, p->uplo, p->n, p->nrhs, ARRAY(A), ARRAY(B), ARRAY(C
 CALL(sgesv, MIXED(gesv)(ctx, p->n, p->nrhs, ARRAY(A), VECTOR(B), ARRAY(C), ARRAY(D), &(int){0}))
 #endif
 
+#define BATCH ((const batch_state *)p->state)
+#define ARRAYS(type, name) (type *const *)BATCH->arrays[name], BATCH->ld[name]
+#define MEMBERS BATCH->count, BATCH->info
+#define TILES ((const tile_state *)p->state)
+
+CALL(potrf_batch, ROUTINE(potrf_batch)(ctx, p->uplo, BATCH->sizes[1], ARRAYS(scalar, A), MEMBERS))
+CALL(posv_batch, ROUTINE(posv_batch)(ctx, p->uplo, BATCH->sizes[1], BATCH->sizes[2],
+                                     ARRAYS(scalar, A), ARRAYS(scalar, B), MEMBERS))
+CALL(getrf_batch, ROUTINE(getrf_batch)(ctx, BATCH->sizes[0], BATCH->sizes[1], ARRAYS(scalar, A),
+                                       (int64_t *const *)BATCH->arrays[B], MEMBERS))
+CALL(gemm_batch, ROUTINE(gemm_batch)(ctx, p->transa, p->transb, BATCH->sizes[0], BATCH->sizes[1],
+                                     BATCH->sizes[2], ALPHA, ARRAYS(const scalar, A),
+                                     ARRAYS(const scalar, B), BETA, ARRAYS(scalar, C), MEMBERS))
+CALL(potrf_irregular, ROUTINE(potrf_irregular)(ctx, TILES->a))
+CALL(potrs_irregular,
+     ROUTINE(potrs_irregular)(ctx, TILES->a, TILES->x.cols, TILES->x.entries, TILES->x.ld))
+
 const named_call TYPED(calls)[] = {NAMED(gemm),
                                    NAMED(syrk),
                                    NAMED(syr2k),
@@ -104,6 +123,16 @@ const named_call TYPED(calls)[] = {NAMED(gemm),
                                    NAMED(laset),
                                    NAMED(pocon),
                                    NAMED(gecon),
+                                   NAMED(potrf_batch),
+                                   NAMED(posv_batch),
+                                   NAMED(getrf_batch),
+                                   NAMED(gemm_batch),
+                                   {"potrf_band", call_potrf_irregular},
+                                   NAMED(potrf_irregular),
+                                   NAMED(potrs_irregular),
+#if !IS_SINGLE && !IS_COMPLEX
+                                   {"gemm_tasks", multiply_as_tasks},
+#endif
 #if IS_COMPLEX
                                    NAMED(herk),
                                    NAMED(her2k),
