@@ -92,7 +92,7 @@ LIBRARIES := $(SHARED) $(SHARED_MPI) $(SHARED_LAPACK) $(SHARED_SCALAPACK)
 STATIC := $(BUILD)/lib/libtilelib.a
 PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 
-.PHONY: all help demo install bench bench-ranks bench-drop-in clean
+.PHONY: all help demo install bench bench-ranks bench-tasks bench-drop-in clean
 .SUFFIXES:
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -108,6 +108,7 @@ help:
 	@echo 'make lint      clang-format, clang-tidy, and warnings as errors'
 	@echo 'make bench     the tables of docs/performance.md; REFS="libmkl_rt.so ..." names the peers'
 	@echo 'make bench-ranks  only those on MPI, with ScaLAPACK on the last of REFS'
+	@echo 'make bench-tasks  only those on the dynamic scheduler'
 	@echo 'make bench-drop-in  NumPy and ScaLAPACK under the drop-ins, on the last of REFS'
 	@echo 'make install   under PREFIX=$(PREFIX); DESTDIR and LIBDIR work too'
 
@@ -172,10 +173,16 @@ demo: all
 REFS ?= libopenblas.so.0
 bench: all
 	@timing/bench $(BUILD) $(REFS)
+	@$(MAKE) --no-print-directory bench-tasks
 	@$(if $(DIST),$(MAKE) --no-print-directory bench-ranks)
 
 bench-ranks: all
 	@timing/bench-ranks $(BUILD) $(lastword $(REFS))
+
+bench-tasks: all
+	@$(CC) $(CFLAGS) $(LANGUAGE) -fopenmp timing/openmp/empty_tasks.c testing/driver/support.c $(STATIC) \
+		$(CORE_LIBS) -o $(BUILD)/bin/empty_tasks
+	@timing/bench-tasks $(BUILD) $(REFS)
 
 bench-drop-in: all
 	@timing/bench-drop-in $(BUILD) $(lastword $(REFS))

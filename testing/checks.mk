@@ -74,6 +74,7 @@ lint-format:
 lint-warnings:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror CFLAGS='-O1 -fsyntax-only' all-objects
 
+$(call objects,$(wildcard timing/openmp/*.c)): OPTIMIZE := -fopenmp
 all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) docs/% \
 	$(if $(DIST),,$(DIST_SOURCES) $(SCALAPACK_SOURCES) timing/drop_in/% testing/mpi/% testing/driver/mpi/%),$(filter %.c,$(C_FILES))))
 
@@ -82,7 +83,7 @@ tidy_word = $(word $(1),$(subst /, ,$*))
 tidy/%:
 	@clang-tidy --quiet $(if $(filter s/%,$*),'--checks=-clang-analyzer-*') \
 		$(patsubst $(call tidy_word,1)/$(call tidy_word,2)/%,%,$*) -- $(LANGUAGE) $(WARNINGS) \
-		-fno-caret-diagnostics -DPRECISION=$(call tidy_word,1) $(ISA_FLAGS_$(call tidy_word,2))
+		-fno-caret-diagnostics $(if $(findstring /openmp/,$*),-fopenmp) -DPRECISION=$(call tidy_word,1) $(ISA_FLAGS_$(call tidy_word,2))
 
 format:
 	@clang-format -i $(C_FILES)

@@ -84,3 +84,13 @@ test_the_drivers_show_which_path_ran() {
         env TILELIB_VERBOSE=1 TILELIB_ACCURACY=normwise tilelib-test dgemm --n 100 --nb 64 --kernel int8
     [ "$(tilelib-test dgemm --n 100 --nb 0,64 --kernel int8 --csv | column emulated | xargs)" = '0.00 1.00' ]
 }
+
+test_the_irregular_rows_and_the_schedules_run() {
+    exits 0 '^29 of 29 cases ok' tilelib-test irregular --n 90 --k 30 --tile 16 --count 9
+    tilelib-test dposv --n 300 --threads 3 --sched static,dynamic,forkjoin --csv >bits.csv
+    [ "$(column bits <bits.csv | uniq -c | awk '{ print $1 }')" = 3 ]
+    tilelib-time dpotrf_band dgetrf_batch dgemm_tasks --n 100 --count 9 --tile 25 --fusion 4 --rounds 1 \
+        --ref libopenblas.so.0 --csv >times.csv
+    [ "$(column ratio <times.csv | awk '$1 > 0' | wc -l)" = 3 ]
+    [ "$(column tasks <times.csv | xargs)" = '0 0 32' ]
+}

@@ -2,6 +2,8 @@
 
 examples_are_right() {
     [ "$("$1/solve")" = 'success: x = (1, 2)' ]
+    [ "$("$1/irregular")" = 'success: x = 1.000 1.000 1.000' ]
+    [ "$("$1/tasks")" = 'success: 333833500' ] # 1000 1001 2001 / 6
     [ "$("$1/context")" = 'success: log det = 1386.294' ] # 1000 log 4
 }
 
@@ -9,7 +11,7 @@ examples_are_right() {
 test_examples_build_as_c_and_cpp_with_pkg_config() {
     install_a_copy
     for compiler in 'cc -std=c99' 'c++ -std=c++11 -x c++'; do
-        for example in solve context; do
+        for example in solve context irregular tasks; do
             $compiler -Wall -Wextra -Wpedantic -Werror examples/$example.c -o $example \
                 $(pkg-config --cflags --libs tilelib) -lm
         done
@@ -20,13 +22,13 @@ test_examples_build_as_c_and_cpp_with_pkg_config() {
 }
 
 # shellcheck disable=SC2046
-test_the_fortran_module_has_every_call() {
+test_the_fortran_module_has_every_call_of_tilelib_h() {
     install_a_copy
     gfortran -std=f2003 -Wall -Werror "$prefix/include/tilelib.F90" examples/solve.f90 -o solve \
         $(pkg-config --libs tilelib)
     [ "$(./solve)" = 'info = 0: x = 1.0 2.0' ]
     diff <(gfortran -E "$prefix/include/tilelib.F90" | grep -oE '(function|subroutine) lib_\w+' | cut -d' ' -f2 | sort) \
-        <(nm -gD --defined-only "$prefix/lib/libtilelib.so" | awk '$3 !~ /^lib_internal/ { print $3 }' | sort)
+        <(grep -oE '^LIB_API [^(]*' "$prefix/include/tilelib.h" | grep -oE 'lib_\w+$' | sort)
 }
 
 test_examples_build_with_cmake() {
@@ -56,10 +58,11 @@ test_the_library_unloads_cleanly() {
 # compat -> api -> pipelines -> {kernels, runtime}
 test_includes_point_one_way() {
     cd "$checkout/src"
-    [ -z "$(grep -rE '#include "(api|dist|static|runtime)/' kernels)" ]
-    [ -z "$(grep -rE '#include "(api|dist|static|kernels)/' runtime)" ]
+    [ -z "$(grep -rE '#include "(api|dist|dynamic|static|runtime)/' kernels)" ]
+    [ -z "$(grep -rE '#include "(api|dist|dynamic|static|kernels)/' runtime)" ]
     [ -z "$(grep -rE '#include ("api/|<(immintrin|stdatomic|pthread))' static dist)" ]
-    [ -z "$(grep -rE '#include "dist/' static)" ]
-    [ -z "$(grep -rE '#include "(api|dist|static|runtime)/' compat)" ]
+    [ -z "$(grep -rE '#include "(dist|dynamic)/' static)" ]
+    [ -z "$(grep -rE '#include "(api|dist)/' dynamic)" ]
+    [ -z "$(grep -rE '#include "(api|dist|dynamic|static|runtime)/' compat)" ]
     [ "$(grep -rlE '<mpi.h>|mpi_transport' dist | sort | xargs)" = 'dist/mpi_transport.c dist/mpi_transport.h' ]
 }

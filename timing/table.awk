@@ -18,7 +18,11 @@ function field(name) {
 {
     flags = field("norm") field("side") field("uplo") field("trans") field("transa") field("transb")
     size = field("n")
-    if ((field("m") != "" && field("m") != size) || (field("k") != "" && field("k") != size))
+    if (field("count") != "")
+        size = field("count") " of " field("least") " to " size
+    else if ($1 ~ /_band/)
+        size = size ", half-width " field("k")
+    else if ((field("m") != "" && field("m") != size) || (field("k") != "" && field("k") != size))
         size = field("m") " x " size (field("k") == "" ? "" : " x " field("k"))
     peer = field("ref")
     if (field("ref_grid") != "") {

@@ -3,13 +3,17 @@ project(tilelib_examples C)
 
 find_package(tilelib 0.1 REQUIRED OPTIONAL_COMPONENTS mpi)
 
-add_executable(solve solve.c)
-target_link_libraries(solve tilelib::tilelib)
+foreach(example solve irregular tasks)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} tilelib::tilelib)
+endforeach()
 
 add_executable(context context.c)
 target_link_libraries(context tilelib::static)
 
 if(TARGET tilelib::mpi)
-  add_executable(distributed distributed.c)
-  target_link_libraries(distributed tilelib::mpi m)
+  foreach(example distributed task_cholesky)
+    add_executable(${example} ${example}.c)
+    target_link_libraries(${example} tilelib::mpi m)
+  endforeach()
 endif()

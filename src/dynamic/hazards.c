@@ -22,15 +22,46 @@ void hazards_init(hazard_table *table, int window, arena *memory) {
         memset(table->buckets, 0, bucket_bytes);
 }
 
-static datum **bucket_of(const hazard_table *table, unsigned level, uintptr_t cell) {
-    return &table->buckets[(cell + level) * UINT64_C(0x9E3779B97F4A7C15) >> table->hash_shift];
+static datum **bucket_of(const hazard_table *table, unsigned level, uintptr_t cell, size_t lane) {
+    const uint64_t key = cell + level + lane * UINT64_C(0x2545F4914F6CDD1D);
+    return &table->buckets[key * UINT64_C(0x9E3779B97F4A7C15) >> table->hash_shift];
+}
+
+static unsigned bits_for(size_t bytes) {
+    return 64 - (unsigned)__builtin_clzll((bytes - 1) | 1U);
+}
+
+static size_t lane_of(const hazard_level *l, uintptr_t address) {
+    return l->stride > 1 ? address % l->stride >> l->lane_shift : 0;
+}
+
+// The last level takes any stride, in one lane.
+static unsigned join_level(hazard_table *table, region memory) {
+    unsigned level = bits_for(region_end(memory) - memory.start);
+    while (level < LEVELS - 1 && table->levels[level].count > 0 &&
+           table->levels[level].stride != memory.stride)
+        level++;
+    hazard_level *l = &table->levels[level];
+    if (l->count++ == 0)
+        *l = (hazard_level){NULL,
+                            1,
+                            level < LEVELS - 1 ? memory.stride : 1,
+                            0,
+                            UINTPTR_MAX,
+                            0,
+                            bits_for(memory.bytes)};
+    l->widest = memory.bytes > l->widest ? memory.bytes : l->widest;
+    l->start = memory.start < l->start ? memory.start : l->start;
+    l->end = region_end(memory) > l->end ? region_end(memory) : l->end;
+    table->used_levels |= UINT64_C(1) << level;
+    return level;
 }
 
 static datum *new_datum(hazard_table *table, region memory) {
-    const size_t span = region_end(memory) - memory.start;
-    const unsigned level = 64 - (unsigned)__builtin_clzll((span - 1) | 1U);
-    datum **heads[LISTS] = {bucket_of(table, level, memory.start >> level),
-                            &table->levels[level].first};
+    const unsigned level = join_level(table, memory);
+    hazard_level *l = &table->levels[level];
+    datum **heads[LISTS] = {
+        bucket_of(table, level, memory.start >> level, lane_of(l, memory.start)), &l->first};
     datum *d = pool_take(&table->data);
     *d = (datum){{*heads[IN_CELL], *heads[IN_LEVEL]},
                  {heads[IN_CELL], heads[IN_LEVEL]},
@@ -45,8 +76,6 @@ static datum *new_datum(hazard_table *table, region memory) {
             d->next[list]->link[list] = &d->next[list];
         *heads[list] = d;
     }
-    table->levels[level].count++;
-    table->used_levels |= UINT64_C(1) << level;
     return d;
 }
 
@@ -118,20 +147,38 @@ static void meet_all(hazard_table *table, search *s, datum *first, int list) {
     }
 }
 
+// The lanes go round, since a run may pass the end of the stride.
+static void search_level(hazard_table *table, search *s, unsigned level) {
+    const hazard_level *l = &table->levels[level];
+    const region r = s->memory;
+    if (r.start >= l->end || l->start >= region_end(r))
+        return;
+    const uintptr_t first = (r.start >> level) - (r.start >> level > 0);
+    const uintptr_t last = (region_end(r) - 1) >> level;
+    const size_t all_lanes = ((l->stride - 1) >> l->lane_shift) + 1;
+    const bool is_narrow = (r.stride == l->stride || r.runs == 1) &&
+                           l->widest + r.bytes + ((size_t)2 << l->lane_shift) < l->stride;
+    const size_t leftmost = is_narrow ? lane_of(l, r.start + l->stride - l->widest + 1) : 0;
+    const size_t lanes =
+        is_narrow ? (lane_of(l, r.start + r.bytes - 1) + all_lanes - leftmost) % all_lanes + 1
+                  : all_lanes;
+    if (lanes >= l->count || last - first >= l->count || (last - first) * lanes >= l->count) {
+        meet_all(table, s, l->first, IN_LEVEL);
+        return;
+    }
+    for (size_t lane = leftmost; lane < leftmost + lanes; lane++)
+        for (uintptr_t cell = first; cell <= last; cell++)
+            meet_all(table, s,
+                     *bucket_of(table, level, cell, lane < all_lanes ? lane : lane - all_lanes),
+                     IN_CELL);
+}
+
 void hazards_add(hazard_table *table, use *u, region memory) {
     const bool writes = u->written != NULL;
     const int own_priority = u->priority;
     search s = {u, memory, writes, NULL};
-    for (uint64_t levels = table->used_levels; levels != 0; levels &= levels - 1) {
-        const unsigned level = (unsigned)__builtin_ctzll(levels);
-        const uintptr_t first = (memory.start >> level) - (memory.start >> level > 0);
-        const uintptr_t last = (region_end(memory) - 1) >> level;
-        if (last - first >= table->levels[level].count)
-            meet_all(table, &s, table->levels[level].first, IN_LEVEL);
-        else
-            for (uintptr_t cell = first; cell <= last; cell++)
-                meet_all(table, &s, *bucket_of(table, level, cell), IN_CELL);
-    }
+    for (uint64_t levels = table->used_levels; levels != 0; levels &= levels - 1)
+        search_level(table, &s, (unsigned)__builtin_ctzll(levels));
     u->priority = writes ? u->priority : own_priority;
     u->datum = s.same ? s.same : new_datum(table, memory);
     u->link = writes ? &u->datum->writer : &u->datum->readers;

@@ -8,16 +8,21 @@
 
 enum { LEVELS = 64 };
 
-// A datum that spans up to 2^l bytes is on level l, where it is hashed by the cell of 2^l bytes in
-// which it starts. So a search visits two or three cells of each level that is in use.
+// The data on level l span at most 2^l bytes, and have one stride. Each is hashed by the cell of
+// 2^l bytes in which it starts, and by its lane: its place within the stride. So a search visits a
+// few cells and lanes of each level that is in use.
+typedef struct {
+    datum *first;
+    size_t count, stride, widest; // the last two are in bytes
+    uintptr_t start, end;         // of all that it has held since it was empty
+    unsigned lane_shift;
+} hazard_level;
+
 typedef struct {
     datum **buckets;
     unsigned hash_shift;
     uint64_t used_levels;
-    struct {
-        datum *first;
-        size_t count;
-    } levels[LEVELS];
+    hazard_level levels[LEVELS];
     item_pool data, edges;
 } hazard_table;
 

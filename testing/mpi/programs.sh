@@ -37,11 +37,11 @@ test_the_replicated_powers_take_one_exchange() {
 }
 
 example_is_right() {
-    $mpirun 3 "$1" | awk '/largest residual/ && $3 < 1e-12 { good++ } END { exit good != 1 }'
+    $mpirun 3 "$1" | awk '/largest residual|last error/ && $3 < 1e-12 { good++ } END { exit good != 1 }'
 }
 
 # shellcheck disable=SC2046 # pkg-config prints several words
-test_the_distributed_example_builds_with_pkg_config_and_cmake() {
+test_the_distributed_examples_build_with_pkg_config_and_cmake() {
     install_a_copy
     cc -std=c99 -Wall -Wextra -Wpedantic -Werror examples/distributed.c -o distributed \
         $(pkg-config --cflags --libs tilelib-mpi) -lm
@@ -49,6 +49,8 @@ test_the_distributed_example_builds_with_pkg_config_and_cmake() {
     cmake -S examples -B cmake-build -DCMAKE_PREFIX_PATH="$prefix"
     MAKEFLAGS='' cmake --build cmake-build
     example_is_right cmake-build/distributed
+    example_is_right cmake-build/task_cholesky
+    exits 1 'not positive definite' $mpirun 4 "$PWD/cmake-build/task_cholesky" 0.4
 }
 
 test_only_the_mpi_library_needs_mpi() {

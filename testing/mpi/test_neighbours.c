@@ -176,6 +176,74 @@ static void an_error_of_mpi_ends_the_call_and_the_comm(void **state) {
     check_case("dgemm", case_of("n=64"), row);
 }
 
+// ---- Messages as tasks ----
+
+static int mix(lib_task *self, void *const arguments[]) {
+    uint64_t *cell = arguments[0];
+    (void)self;
+    *cell = 3 * *cell + *(const uint64_t *)arguments[1];
+    return *(const int *)arguments[2];
+}
+
+// All ranks follow one random loop over cells that are dealt cyclically. Step `failing` fails.
+static int mix_across_ranks(int window, int failing, bool *is_right) {
+    enum { CELLS = 40, STEPS = 600 };
+    uint64_t cells[CELLS];
+    uint64_t expected[CELLS];
+    uint64_t random = 1;
+    lib_context *ctx = new_context(2, 0);
+    lib_tasks *tasks = NULL;
+    assert_int_equal(lib_tasks_create(ctx, &(lib_task_options){.window = window}, &tasks), 0);
+    for (int i = 0; i < CELLS; i++)
+        cells[i] = expected[i] = random_bits(&random);
+    for (int step = 0; step < STEPS; step++) {
+        const int from = (int)random_between(&random, 0, CELLS - 1);
+        const int to = (int)random_between(&random, 0, CELLS - 1);
+        const int sender = from % rank_count();
+        const int receiver = to % rank_count();
+        const int code = step == failing ? 7 : 0;
+        expected[to] = 3 * expected[to] + expected[from];
+        if (sender != receiver && own_rank() == sender)
+            lib_task_send(tasks, world, &cells[from], sizeof cells[0], receiver);
+        if (sender != receiver && own_rank() == receiver)
+            lib_task_receive(tasks, world, &cells[from], sizeof cells[0], sender);
+        const lib_argument arguments[] = {lib_bytes(LIB_INOUT, &cells[to], sizeof cells[0]),
+                                          lib_bytes(LIB_INPUT, &cells[from], sizeof cells[0]),
+                                          lib_bytes(LIB_VALUE, &code, sizeof code)};
+        if (own_rank() == receiver)
+            lib_task_insert(tasks, mix, 3, arguments, NULL);
+    }
+    const int code = lib_tasks_wait(tasks);
+    *is_right = true;
+    for (int i = own_rank(); i < CELLS; i += rank_count())
+        *is_right = *is_right && cells[i] == expected[i];
+    lib_tasks_destroy(tasks);
+    lib_context_destroy(ctx);
+    return code;
+}
+
+static void messages_release_tasks_and_carry_their_failure(void **state) {
+    (void)state;
+    bool is_right = false;
+    for (int window = 1; window < 1000; window *= 9) {
+        assert_int_equal(mix_across_ranks(window, 3, &is_right), 7);
+        assert_int_equal(mix_across_ranks(window, -1, &is_right), 0);
+        assert_true(is_right);
+    }
+    lib_tasks *tasks = NULL;
+    assert_int_equal(lib_tasks_create(NULL, NULL, &tasks), 0);
+    assert_int_equal(lib_task_send(tasks, world, NULL, 1, 0), -3);
+    assert_int_equal(lib_task_send(tasks, world, "", (size_t)1 << 31U, 0), -4);
+    assert_int_equal(lib_task_receive(tasks, world, &is_right, 1, rank_count()), -5);
+    assert_int_equal(lib_tasks_wait(tasks), -3);
+    sends_fail = true;
+    assert_int_equal(lib_task_send(tasks, world, "", 1, 0), 0);
+    assert_int_equal(lib_tasks_wait(tasks), LIB_ERR_MPI);
+    sends_fail = false;
+    lib_tasks_destroy(tasks);
+    renew_world(MPI_COMM_WORLD, NULL);
+}
+
 // One comm is destroyed after MPI_Finalize, and one never.
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
@@ -185,6 +253,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(two_grids_work_side_by_side),
         cmocka_unit_test(many_small_calls_leak_no_communicator),
         cmocka_unit_test(ranks_that_share_cpus_divide_them),
+        cmocka_unit_test(messages_release_tasks_and_carry_their_failure),
         cmocka_unit_test(an_error_of_mpi_ends_the_call_and_the_comm),
     };
     const struct CMUnitTest threaded[] = {
