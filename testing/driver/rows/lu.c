@@ -12,8 +12,8 @@ static int64_t *pivots_of(const problem *p) {
 
 // LAPACK's are 32 bits wide. With `given`, these start as the problem's.
 static int *narrow_pivots(const problem *p, bool given) {
-    static int *pivots;
-    static int64_t room;
+    static _Thread_local int *pivots;
+    static _Thread_local int64_t room;
     if (p->x[B].rows >= room) {
         free(pivots);
         room = p->x[B].rows + 1;
