@@ -12,7 +12,7 @@ deps:
 		$(if $(filter-out demo bench% all install,$(GOALS)),libcmocka-dev libsimde-dev \
 			libopenblas0-serial libopenblas0-openmp libblas3 liblapack3 libblas-test liblapack-test \
 			scalapack-mpi-test gfortran g++ cmake) \
-		$(if $(filter lint,$(GOALS)),clang-format clang-tidy)
+		$(if $(filter lint%,$(GOALS)),clang-format clang-tidy)
 	@$(if $(GOALS),$(MAKE) --no-print-directory $(GOALS))
 $(GOALS): deps
 	@:
@@ -31,13 +31,17 @@ PKG_CONFIG ?= pkg-config
 # MPI is used where it is found. MPI_PACKAGE=none leaves it out.
 MPI_PACKAGE ?= mpi-c
 MPI_LIBS := $(shell $(PKG_CONFIG) --silence-errors --libs $(MPI_PACKAGE) 2>/dev/null)
+# So is CUDA's toolkit. CUDA_HOME=none leaves it out.
+CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),/usr/local/cuda)
+CUDA := $(if $(wildcard $(CUDA_HOME)/include/cusolverDn.h),$(CUDA_HOME))
+CUDA_LIBS := -L$(CUDA)/lib64 -Wl,-rpath,$(CUDA)/lib64 -lcusolver -lcublas -lcudart
 system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(1) 2>/dev/null))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wdouble-promotion -Wundef -Wvla -Wformat=2 -Wno-psabi $(WERROR)
 # No contraction: the same bits need every FMA to be written out. Not overridden by CFLAGS.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Iinclude -Isrc \
-	-Itesting $(call system_headers,openblas) $(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
+	-Itesting $(call system_headers,openblas) $(if $(filter-out /usr,$(CUDA)),-isystem $(CUDA)/include) $(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
 # GCC on x86 clears a struct with `rep stos`, which takes a tenth of the time of a small call.
 TUNING := $(shell $(CC) -mstringop-strategy=libcall -fsyntax-only -xc /dev/null 2>/dev/null && echo -mstringop-strategy=libcall)
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(TUNING) $(WARNINGS) $(SANITIZE) -fPIC \
@@ -74,7 +78,8 @@ DIST_SOURCES := $(wildcard src/dist/*.c src/api/mpi/*.c src/api/mpi/typed/*.c)
 DIST := $(if $(MPI_LIBS),$(call objects,$(DIST_SOURCES)))
 COMPAT_SOURCES := $(wildcard src/compat/*.c src/compat/typed/*.c)
 SCALAPACK_SOURCES := $(wildcard src/compat/scalapack/*.c src/compat/scalapack/typed/*.c)
-CORE_SOURCES := $(filter-out src/compat/% $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
+GPU_SOURCES := $(wildcard src/gpu/*.c src/gpu/typed/*.c)
+CORE_SOURCES := $(filter-out src/compat/% src/gpu/% $(SIMD_SOURCES) $(INT8_SOURCES) $(DIST_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
 # A build for the tests may take the kernels of the sets in BORROWED from the build in LENDER.
 isa_objects = $(patsubst src/kernels/%,$(if $(filter $(1),$(BORROWED)),$(LENDER),$(BUILD))/obj/$(1)/%.o, \
 	$(call stems,$(ISA_SOURCES_$(1))))
@@ -88,11 +93,13 @@ SHARED := $(BUILD)/lib/libtilelib.so
 SHARED_MPI := $(if $(DIST),$(BUILD)/lib/libtilelib_mpi.so)
 SHARED_LAPACK := $(BUILD)/lib/libtilelib_lapack.so
 SHARED_SCALAPACK := $(if $(DIST),$(BUILD)/lib/libtilelib_scalapack.so)
-LIBRARIES := $(SHARED) $(SHARED_MPI) $(SHARED_LAPACK) $(SHARED_SCALAPACK)
+SHARED_CUDA := $(if $(CUDA),$(BUILD)/lib/libtilelib_cuda.so)
+CUDA_PEERS := $(if $(CUDA),$(BUILD)/lib/libtilelib_cuda_peers.so)
+LIBRARIES := $(SHARED) $(SHARED_CUDA) $(CUDA_PEERS) $(SHARED_MPI) $(SHARED_LAPACK) $(SHARED_SCALAPACK)
 STATIC := $(BUILD)/lib/libtilelib.a
 PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 
-.PHONY: all help demo install bench bench-ranks bench-tasks bench-drop-in clean
+.PHONY: all help demo install bench bench-ranks bench-tasks bench-drop-in gpu-check clean
 .SUFFIXES:
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -100,7 +107,7 @@ PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 all: $(LIBRARIES) $(STATIC) $(PROGRAMS)
 
 help:
-	@echo 'make           the libraries and the drivers, in $(BUILD)/; MPI_PACKAGE=none leaves MPI out'
+	@echo 'make           the libraries and the drivers, in $(BUILD)/; MPI_PACKAGE=none and CUDA_HOME=none leave those out'
 	@echo 'make deps      install the Debian packages that the other targets named with it need'
 	@echo 'make demo      factor and multiply, beside OpenBLAS'
 	@echo 'make test      every test'
@@ -110,6 +117,7 @@ help:
 	@echo 'make bench-ranks  only those on MPI, with ScaLAPACK on the last of REFS'
 	@echo 'make bench-tasks  only those on the dynamic scheduler'
 	@echo 'make bench-drop-in  NumPy and ScaLAPACK under the drop-ins, on the last of REFS'
+	@echo 'make gpu-check DEVICE=0  without MPI: check and time the GPU code beside cuSOLVER and cuBLAS'
 	@echo 'make install   under PREFIX=$(PREFIX); DESTDIR and LIBDIR work too'
 
 # Everything is compiled again when MPI comes or goes.
@@ -136,7 +144,10 @@ $(call objects,src/api/tasks.c src/kernels/typed/unblocked.c src/kernels/openbla
 	$(filter $(foreach p,$(PRECISIONS),%/simd/table-$(p).o),$(CORE)): OPTIMIZE := -O3 $(if $(TUNING),-fno-tree-loop-distribute-patterns)
 
 $(SHARED): $(CORE)
-$(SHARED): LIBS := $(CORE_LIBS)
+$(SHARED): private LIBS := -Wl,-rpath,'$$ORIGIN' $(CORE_LIBS)
+$(SHARED_CUDA): $(call objects,$(GPU_SOURCES))
+$(CUDA_PEERS): $(call objects,$(wildcard timing/cuda/typed/*.c))
+$(SHARED_CUDA) $(CUDA_PEERS): private LIBS := -Wl,--no-undefined $(CUDA_LIBS) -lm
 $(SHARED_MPI): $(DIST) $(SHARED)
 $(SHARED_MPI): private LIBS := -L$(BUILD)/lib -ltilelib -Wl,-rpath,'$$ORIGIN' $(MPI_LIBS) -lm
 $(SHARED_LAPACK): $(call objects,$(COMPAT_SOURCES)) $(SHARED)
@@ -163,7 +174,7 @@ $(BUILD)/bin/tilelib-time: $(call objects,$(wildcard timing/*.c))
 $(PROGRAMS): $(DRIVER) $(STATIC)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
-	@$(LINK) $(filter %.o,$^) $(STATIC) $(MPI_LIBS) $(CHECK_LIBS) -o $@
+	@$(LINK) $(filter %.o,$^) $(STATIC) -Wl,-rpath,'$$ORIGIN/../lib' $(MPI_LIBS) $(CHECK_LIBS) -o $@
 
 demo: all
 	@$(BUILD)/bin/tilelib-time dpotrf dgemm --n 64,300,2000 --rounds 3 --ref libopenblas.so.0
@@ -187,6 +198,12 @@ bench-tasks: all
 bench-drop-in: all
 	@timing/bench-drop-in $(BUILD) $(lastword $(REFS))
 
+DEVICE ?= 0
+gpu-check:
+	@$(if $(CUDA),,echo 'There is no CUDA toolkit in $(CUDA_HOME): set CUDA_HOME.' >&2; false)
+	@$(MAKE) --no-print-directory -s -j$$(nproc) BUILD=$(BUILD)/gpu MPI_PACKAGE=none >/dev/null
+	@timing/gpu-check $(BUILD)/gpu $(DEVICE)
+
 FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SOVERSION@|$(SOVERSION)|' \
 	-e 's|@MPI_PACKAGE@|$(MPI_PACKAGE)|' -e 's|@PREFIX@|$(realpath_of_prefix)|' -e 's|@LIBDIR@|$(realpath_of_libdir)|'
 realpath_of_prefix = $(shell realpath -ms '$(PREFIX)')
@@ -194,7 +211,7 @@ realpath_of_libdir = $(shell realpath -ms '$(LIBDIR)')
 
 install: all
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(LIBDIR)/cmake/tilelib'
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/tilelib.h include/tilelib_task.h include/tilelib_irregular.h include/tilelib.F90 \
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/tilelib.h include/tilelib_task.h include/tilelib_irregular.h include/tilelib_cuda.h include/tilelib.F90 \
 		include/tilelib_routines.inc $(if $(DIST),include/tilelib_mpi.h)
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
 	install -m 644 -t '$(DESTDIR)$(LIBDIR)' $(STATIC) $(LIBRARIES:=.$(VERSION))

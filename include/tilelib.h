@@ -10,7 +10,7 @@
  *    0     success
  *   -i     argument i is bad, not counting `ctx`; nothing was written
  *   > 0    a numerical failure at that 1-based index
- *   < -100 one of the LIB_ERR_ codes; nothing was written
+ *   < -100 one of the LIB_ERR_ codes; nothing was written, unless it says so
  *
  * On one machine, with the same settings, a result has the same bits at any thread count. */
 #ifndef TILELIB_H
@@ -46,7 +46,11 @@ enum {
     LIB_ERR_ENV_VERBOSE = -106,        /* TILELIB_VERBOSE is malformed */
     LIB_ERR_ENV_ACCURACY = -107,       /* TILELIB_ACCURACY names no bound */
     LIB_ERR_MPI = -108,                /* MPI is not running, or returned an error */
-    LIB_ERR_ENV_TILE_SIZE = -109       /* TILELIB_TILE_SIZE is malformed */
+    LIB_ERR_ENV_TILE_SIZE = -109,      /* TILELIB_TILE_SIZE is malformed */
+    LIB_ERR_NO_CUDA = -110,            /* libtilelib_cuda or CUDA's libraries cannot be loaded */
+    LIB_ERR_NO_DEVICE = -111,          /* there is no driver, or no such device */
+    LIB_ERR_DEVICE_ARRAY = -112, /* the context's devices cannot take an array in device memory */
+    LIB_ERR_DEVICE = -113        /* a call of CUDA failed; the output may be written in part */
 };
 
 enum { LIB_MAX_THREADS = 1024, LIB_MAX_TILE_SIZE = 65536 };

@@ -1,20 +1,34 @@
 # The tests, the sanitizers and the linters. Included by the Makefile.
 
-UNIT_OBJECTS := $(call objects,$(wildcard testing/unit/test_*.c testing/unit/typed/test_*.c))
+CUDA_SOURCES := $(shell find src/gpu timing/cuda testing/doubles/cuda -name '*.c') $(wildcard testing/*/test_gpu*.c)
+WITHOUT := $(if $(CUDA),,$(CUDA_SOURCES))
+UNIT_OBJECTS := $(call objects,$(filter-out $(WITHOUT),$(wildcard testing/unit/test_*.c testing/unit/typed/test_*.c)))
 UNIT := $(addprefix $(BUILD)/test/,$(basename $(notdir $(UNIT_OBJECTS))))
 HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(SERIAL_DRIVER)
-ON_RANKS := $(if $(DIST),$(patsubst testing/%.c,$(BUILD)/test/%,$(wildcard testing/mpi/test_*.c)))
+ON_RANKS := $(if $(DIST),$(patsubst testing/%.c,$(BUILD)/test/%,$(filter-out $(WITHOUT),$(wildcard testing/mpi/test_*.c))))
 EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
 	test_accuracy test_arrays test_emulation test_emulated_routines \
 	$(PRECISIONS:%=test_numbers-%) $(PRECISIONS:%=test_factors-%)))
 
-.PHONY: test unit-programs test-programs emulated-programs asan-programs tsan-programs sanitize lint lint-format lint-warnings all-objects format
+.PHONY: test unit-programs test-programs emulated-programs asan-programs tsan-programs sanitize lint lint-format lint-warnings lint-tidy all-objects format
 
 wrap = $(addprefix -Xlinker --wrap=,$(1))
 $(BUILD)/test/test_resources: TEST_LIBS := $(call wrap,mmap aligned_alloc pthread_create lib_internal_flag_post)
 $(BUILD)/test/mpi/test_failures: TEST_LIBS := $(call wrap,mmap malloc calloc realloc free)
 $(BUILD)/test/mpi/test_scalapack: TEST_LIBS := -lscalapack-openmpi
 $(BUILD)/test/test_messages: $(call objects,$(filter-out %/mpi_transport.c,$(wildcard src/dist/*.c)))
+# The back end's own objects on the double of CUDA, under the back end's name; and the peers on that.
+CUDA_DOUBLE := $(BUILD)/test/double/libtilelib_cuda.so.$(VERSION)
+$(CUDA_DOUBLE): $(call objects,$(filter src/% testing/doubles/%,$(CUDA_SOURCES)))
+$(BUILD)/test/double/peers.so: $(call objects,$(filter timing/%,$(CUDA_SOURCES))) $(CUDA_DOUBLE)
+$(CUDA_DOUBLE) $(BUILD)/test/double/peers.so:
+	@mkdir -p $(@D)
+	@echo '  LD  $@'
+	@$(LINK) -shared -Wl,-soname,$(@F) $^ $(CHECK_LIBS) -o $@
+$(BUILD)/test/test_gpu $(BUILD)/test/mpi/test_gpu_ranks: $(CUDA_DOUBLE)
+$(BUILD)/test/test_gpu $(BUILD)/test/mpi/test_gpu_ranks: private TEST_LIBS := $(CUDA_DOUBLE) -Wl,-rpath,$(abspath $(dir $(CUDA_DOUBLE)))
+$(call objects,$(filter testing/doubles/%,$(CUDA_SOURCES))): OPTIMIZE := -fvisibility=default
+
 $(foreach object,$(UNIT_OBJECTS),$(eval $(BUILD)/test/$(basename $(notdir $(object))): $(object)))
 $(UNIT): $(HARNESS) $(CORE)
 	@mkdir -p $(@D)
@@ -34,7 +48,7 @@ $(PLAIN_PROGRAMS): $(BUILD)/test/%: $(BUILD)/obj/testing/unit/%.o $(call objects
 	@$(LINK) $^ -rdynamic $(CORE_LIBS) -o $@
 
 unit-programs: $(UNIT) $(ON_RANKS)
-test-programs: all unit-programs $(PLAIN_PROGRAMS)
+test-programs: all unit-programs $(PLAIN_PROGRAMS) $(if $(CUDA),$(BUILD)/test/double/peers.so)
 
 # The AVX-512 kernels again, on portable intrinsics, so that any CPU with AVX2 tests their logic.
 emulated-programs: $(CORE)
@@ -56,26 +70,28 @@ sanitize: asan-programs tsan-programs
 	@testing/run $(BUILD)/tsan tsan
 
 C_FILES := $(shell find include src testing timing docs -name '*.[ch]')
-PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))
+PLAIN_SOURCES := $(filter-out $(WITHOUT) $(TYPED_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))
 
 # Between them, s and z take each branch of a typed source. The analyzer, which is slow, takes only z.
 # One source shows AVX-512's header.
-TYPED_TIDY := $(filter-out $(SIMD_SOURCES),$(TYPED_SOURCES))
+TYPED_TIDY := $(filter-out $(WITHOUT) $(SIMD_SOURCES),$(TYPED_SOURCES))
 TIDY := $(PLAIN_SOURCES:%=tidy/d/-/%) $(foreach p,s z,$(TYPED_TIDY:%=tidy/$(p)/-/%)) \
 	$(if $(ISAS),$(foreach p,s z,$(SIMD_SOURCES:%=tidy/$(p)/avx2/%) tidy/$(p)/avx512/src/kernels/simd/pack.c) \
 	$(INT8_SOURCES:%=tidy/d/portable/%) tidy/d/amx/src/kernels/int8/passes.c)
 
-lint: lint-format lint-warnings $(TIDY)
+lint: lint-format lint-warnings lint-tidy
+
+lint-tidy: $(TIDY)
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
-# The warnings that need the optimizer come from a build with WERROR=-Werror, which .ci/run makes.
+# Instead of this, .ci/run builds all-objects with WERROR=-Werror, for the warnings that need the optimizer.
 lint-warnings:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror CFLAGS='-O1 -fsyntax-only' all-objects
 
 $(call objects,$(wildcard timing/openmp/*.c)): OPTIMIZE := -fopenmp
-all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) docs/% \
+all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) $(WITHOUT) docs/% \
 	$(if $(DIST),,$(DIST_SOURCES) $(SCALAPACK_SOURCES) timing/drop_in/% testing/mpi/% testing/driver/mpi/%),$(filter %.c,$(C_FILES))))
 
 # tidy/PRECISION/INSTRUCTION SET/SOURCE
@@ -83,7 +99,7 @@ tidy_word = $(word $(1),$(subst /, ,$*))
 tidy/%:
 	@clang-tidy --quiet $(if $(filter s/%,$*),'--checks=-clang-analyzer-*') \
 		$(patsubst $(call tidy_word,1)/$(call tidy_word,2)/%,%,$*) -- $(LANGUAGE) $(WARNINGS) \
-		-fno-caret-diagnostics $(if $(findstring /openmp/,$*),-fopenmp) -DPRECISION=$(call tidy_word,1) $(ISA_FLAGS_$(call tidy_word,2))
+		-Xclang -analyzer-config -Xclang max-nodes=50000 -fno-caret-diagnostics $(if $(findstring /openmp/,$*),-fopenmp) -DPRECISION=$(call tidy_word,1) $(ISA_FLAGS_$(call tidy_word,2))
 
 format:
 	@clang-format -i $(C_FILES)

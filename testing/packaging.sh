@@ -62,7 +62,8 @@ test_includes_point_one_way() {
     [ -z "$(grep -rE '#include "(api|dist|dynamic|static|kernels)/' runtime)" ]
     [ -z "$(grep -rE '#include ("api/|<(immintrin|stdatomic|pthread))' static dist)" ]
     [ -z "$(grep -rE '#include "(dist|dynamic)/' static)" ]
-    [ -z "$(grep -rE '#include "(api|dist)/' dynamic)" ]
+    [ -z "$(grep -rE '#include "(api|dist)/' dynamic gpu)" ]
+    [ -z "$(grep -rE '#include (<cu|"gpu/[^a])' --exclude-dir=gpu .)" ]
     [ -z "$(grep -rE '#include "(api|dist|dynamic|static|runtime)/' compat)" ]
     [ "$(grep -rlE '<mpi.h>|mpi_transport' dist | sort | xargs)" = 'dist/mpi_transport.c dist/mpi_transport.h' ]
 }

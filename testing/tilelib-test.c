@@ -11,7 +11,7 @@ static outcome test_case_once(lib_context *ctx, const routine *r, const problem 
     problem result = problem_copy(r, original);
     const usage before = usage_since(ctx, (usage){0});
     const int64_t start = clock_nanoseconds();
-    const int info = r->call(ctx, &result);
+    const int info = problem_call(r, ctx, NULL, &result);
     const double seconds = max_over_ranks(1e-9 * (double)(clock_nanoseconds() - start));
 
     verdict v = problem_judge(r, original, &result, info, false);

@@ -68,9 +68,9 @@ static double time_row(stopwatch *s, const contender *who, fortran_routine *func
     const int64_t start = clock_nanoseconds();
     for (int i = 0; i < calls; i++) {
         if (!function)
-            s->info = s->routine->call(who->ctx, &s->copies[i]);
+            s->info = problem_call(s->routine, who->ctx, NULL, &s->copies[i]);
         else if (is_on_grid)
-            s->routine->call_fortran(function, &s->copies[i]);
+            problem_call(s->routine, NULL, function, &s->copies[i]);
     }
     return max_over_ranks(1e-9 * (double)(clock_nanoseconds() - start) / calls);
 }

@@ -27,6 +27,16 @@ const char *lib_strerror(int info) {
         return "TILELIB_TILE_SIZE must be a whole number from 0 (automatic) to 65536";
     case LIB_ERR_ENV_VERBOSE:
         return "TILELIB_VERBOSE must be 0 or 1";
+    case LIB_ERR_NO_CUDA:
+        return "libtilelib_cuda cannot be loaded: tilelib was built without CUDA, or the loader "
+               "does not find it or CUDA's libraries";
+    case LIB_ERR_NO_DEVICE:
+        return "there is no NVIDIA driver that suits this CUDA, or no device of that number";
+    case LIB_ERR_DEVICE_ARRAY:
+        return "an array in device memory is on none of the context's devices, is not aligned to "
+               "its entries, or has 2^31 columns or 2 GiB between two";
+    case LIB_ERR_DEVICE:
+        return "a call of CUDA, cuBLAS or cuSOLVER has failed; the output may be written in part";
     default:
         if (info > 0)
             return "the matrix is not positive definite (Cholesky) or not of full rank (other "

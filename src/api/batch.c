@@ -103,6 +103,7 @@ int run_batch(lib_context *ctx, int precision, const batch *b, const bool arrays
     if (info != 0)
         return info;
 
+    c.call.team.base.accelerator = NULL;
     c.cost = c.call.kernels->tables[precision]->cost;
     run_members(&c);
     for (int64_t i = b->count; i > 0; i--)

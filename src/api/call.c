@@ -11,11 +11,12 @@ void call_report(const library_call *call, int info, const char *format, ...) {
     vsnprintf(routine, sizeof routine, format, arguments);
     va_end(arguments);
     const executor *e = &call->team.base;
-    char emulation[80] = "";
+    char extras[80] = "";
     if (e->emulated_flops > 0)
-        snprintf(emulation, sizeof emulation, " emulated_flops=%.3e moduli=%d", e->emulated_flops,
+        snprintf(extras, sizeof extras, " emulated_flops=%.3e moduli=%d", e->emulated_flops,
                  e->moduli);
+    else if (e->device_flops > 0)
+        snprintf(extras, sizeof extras, " device_flops=%.3e", e->device_flops);
     fprintf(stderr, "tilelib: %s kernel=%s%s threads=%d info=%d seconds=%.3e\n", routine,
-            call->kernels->name, emulation, call->team.most_workers, info,
-            1e-9 * (double)elapsed_ns);
+            call->kernels->name, extras, call->team.most_workers, info, 1e-9 * (double)elapsed_ns);
 }

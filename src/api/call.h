@@ -2,6 +2,7 @@
 #ifndef API_CALL_H
 #define API_CALL_H
 
+#include "gpu/accelerator.h"
 #include "kernels/matrix.h"
 #include "kernels/select.h"
 #include "runtime/clock.h"
@@ -26,6 +27,7 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
     call->team = (team_executor){.base = {.execute = execute_on_team,
                                           .tile_size = ctx->settings.tile_size,
                                           .normwise = normwise > 0,
+                                          .accelerator = ctx->accelerator,
                                           .reschedule = ctx->settings.reschedule},
                                  .ctx = ctx,
                                  .threads = threads,

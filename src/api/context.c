@@ -89,6 +89,7 @@ int lib_context_create(lib_context **ctx) {
     if (!made)
         return LIB_ERR_NO_MEMORY;
     read_environment(&made->settings);
+    made->accelerator = NULL;
     library_call trial;
     int error = call_begin(&trial, made);
     if (error != 0) {
@@ -101,13 +102,18 @@ int lib_context_create(lib_context **ctx) {
 }
 
 void lib_context_destroy(lib_context *ctx) {
+    if (ctx && ctx->accelerator)
+        ctx->accelerator->close(ctx->accelerator);
     if (ctx)
         context_close(ctx);
     free(ctx);
 }
 
 void lib_context_release(lib_context *ctx) {
-    context_release(resolve_context(ctx), true);
+    ctx = resolve_context(ctx);
+    if (ctx->accelerator)
+        ctx->accelerator->release(ctx->accelerator);
+    context_release(ctx, true);
 }
 
 int lib_context_set_threads(lib_context *ctx, int threads) {

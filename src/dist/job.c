@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/accelerator.h"
+#include "static/routines.h"
 #include "static/tiling.h"
 
 static void drive_messages(void *argument) {
@@ -96,6 +98,13 @@ void job_await(dist_job *job, receipt *r) {
            job->spare_step(job->spare_argument))
         continue;
     job->net->await(job->net, r);
+}
+
+bool deep_updates_pay(const executor *e, const kernel_table *kernels, int64_t m, int64_t n,
+                      int64_t depth) {
+    const double entries = (double)m * (double)n;
+    return emulation_pays(e, kernels, m, n, depth) ||
+           device_pays(e, 2 * entries * (double)depth, entries * (double)kernels->element_size);
 }
 
 typedef struct {

@@ -38,6 +38,7 @@ typedef struct {
     transport *net;
     dist_options options;
     bool rehearsing, out_of_memory;
+    int device_error; // of this rank; the text goes on, for the others' sake
 
     char *memory;
     size_t needs[MOST_BUFFERS];
@@ -88,6 +89,10 @@ void transfer(dist_job *job, buffer *from, message m);
 
 // Does spare steps until the messages are complete.
 void job_await(dist_job *job, receipt *r);
+
+// Whether the updates of so much of a matrix are better deep and plain: for emulation, or a device.
+bool deep_updates_pay(const executor *e, const kernel_table *kernels, int64_t m, int64_t n,
+                      int64_t depth);
 
 // Steps that do not depend on each other. Each worker takes its own, and calls step_done after
 // each.

@@ -153,8 +153,8 @@ static bool packing_pays(const dist_job *job, const step_map *map) {
            min64(c->rows, c->cols) > THIN_WIDTH && job->options.depth <= kernels->depth &&
            is_aligned(&map->cuts[ALONG_I], kernels->panel_rows) &&
            is_aligned(&map->cuts[ALONG_J], kernels->panel_rows) &&
-           !emulation_pays(job->team, kernels, c->rows / c->row_deal.period,
-                           c->cols / c->col_deal.period, job->options.depth);
+           !deep_updates_pay(job->team, kernels, c->rows / c->row_deal.period,
+                             c->cols / c->col_deal.period, job->options.depth);
 }
 
 void map_steps(dist_job *job, step_map *map, role stationary) {

@@ -1,12 +1,13 @@
 #include "dist/update.h"
 
+#include "gpu/accelerator.h"
 #include "static/routines.h"
 #include "static/tiling.h"
 
 // Takes the local products that make up an update.
 typedef struct {
     const piece_update *update;
-    executor *team; // of the calling thread, if the factors are not packed
+    dist_job *job;  // for the calling thread, if the factors are not packed
     worker *worker; // of each worker, if they are
     int64_t dealt;
 } product_sink;
@@ -42,6 +43,15 @@ static void multiply_own_tiles(product_sink *sink, const product *whole) {
     }
 }
 
+static void multiply_plain(dist_job *job, const product *p) {
+    const int info =
+        job->device_error ? job->device_error : offload(job->team, (device_job){.product = p});
+    if (info == ON_HOST)
+        emulated_multiply(job->team, p);
+    else
+        job->device_error = info;
+}
+
 static void take_block(product_sink *sink, range rows, range cols, matrix_part part) {
     const piece_update *u = sink->update;
     rows = common(rows, u->rows);
@@ -56,7 +66,7 @@ static void take_block(product_sink *sink, range rows, range cols, matrix_part p
     if (sink->worker)
         multiply_own_tiles(sink, &p);
     else if (p.a.view.cols > 0)
-        emulated_multiply(sink->team, &p);
+        multiply_plain(sink->job, &p);
     else
         p.c.kernels->accumulate(&p.c, part, p.beta, NULL);
 }
@@ -95,5 +105,5 @@ void update_piece(dist_job *job, const piece_update *u) {
     if (u->a->store.packed.slab && depth > 0)
         share_out(job, 2 * u->c->store.view.kernels->cost * entries * depth, update_on_worker, u);
     else if (depth > 0 || u->beta != 1)
-        take_update((product_sink){.update = u, .team = job->team});
+        take_update((product_sink){.update = u, .job = job});
 }

@@ -11,10 +11,12 @@ static void unlock_list(void) {
     pthread_mutex_unlock(&list_lock);
 }
 
-// The child has none of the workers, none of the workspace, and none of the calls in progress.
+// The child has none of the workers, none of the workspace or the GPUs, and none of the calls in
+// progress.
 static void reset_in_child(void) {
     for (lib_context *ctx = open_contexts; ctx; ctx = ctx->next) {
         team_forget(&ctx->team);
+        ctx->accelerator = NULL;
         workspace_pool_init(&ctx->workspaces);
     }
     unlock_list();

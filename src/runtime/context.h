@@ -30,9 +30,10 @@ struct lib_context {
     workspace_pool workspaces;
     settings settings;
     thread_team team;
-    _Atomic int64_t emulated_flops; // by all calls
-    _Atomic int moduli;             // the most, in the latest call that emulated
-    lib_context *next;              // in the list of open contexts
+    struct accelerator *accelerator; // or NULL; the API opens and closes it
+    _Atomic int64_t emulated_flops;  // by all calls
+    _Atomic int moduli;              // the most, in the latest call that emulated
+    lib_context *next;               // in the list of open contexts
 };
 
 // Readies all but the settings. An open context survives fork(), and is released at unload.

@@ -106,8 +106,10 @@ struct executor {
     int64_t tile_size; // 0: automatic
     bool normwise;     // the error bound that emulation must keep
 
-    double emulated_flops; // so far
-    int moduli;            // the most that they took
+    struct accelerator *accelerator; // the context's GPUs, or NULL
+
+    double emulated_flops, device_flops; // so far
+    int moduli;                          // the most that they took
     errand between_steps;
     // NULL for the static schedule. It executes a pipeline of tasks that stands for `p`.
     int64_t (*reschedule)(executor *self, pipeline *p);

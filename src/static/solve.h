@@ -21,6 +21,14 @@ static inline triangular_factors mirror_factors(triangular_factors f, bool hermi
                                 f.pivots, f.has_ones, !f.mirrored};
 }
 
+// Y^T L^T = B^T for the lower one, and X^T U^T = Y^T for the upper.
+static inline triangular_system triangle_of_factors(const triangular_factors *f, matrix_part part,
+                                                    const matrix *b) {
+    return (triangular_system){in_place(part == PART_LOWER ? f->lower : f->upper),
+                               in_place(transpose(*b)), 1, part,
+                               f->has_ones && f->mirrored == (part == PART_UPPER)};
+}
+
 // B = A^-1 B
 void static_solve(executor *e, const triangular_factors *f, const matrix *b);
 

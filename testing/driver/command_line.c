@@ -5,6 +5,14 @@
 #include <string.h>
 #include <strings.h>
 
+static uint64_t device_parameters(const routine *r) {
+    static const char *const stems[] = {"gemm", "syrk", "herk", "trsm", "potrf", "potrs", "posv"};
+    for (size_t i = 0; i < COUNT(stems); i++)
+        if (strcmp(r->stem, stems[i]) == 0)
+            return USES(P_DEVICE) | USES(P_DEVICE_CAP) | (r->distributed ? 0 : USES(P_MEMORY));
+    return 0;
+}
+
 uint64_t parameters_of(const routine *r) {
     const uint64_t of_all = USES(P_FAMILY) | USES(P_COND) | USES(P_RANGE) | USES(P_N) |
                             USES(P_SEED) | USES(P_KERNEL) | USES(P_ACCURACY) | USES(P_SCHED) |
@@ -12,12 +20,13 @@ uint64_t parameters_of(const routine *r) {
     const bool has_phase = r->precision & COMPLEX && r->parameters & USES(P_ALPHA);
     if (r->parameters & USES(P_FORM)) // a band has a layout of its own
         return r->parameters | of_all;
-    return r->parameters | of_all | (r->methods ? 0 : USES(P_MATRIX)) | USES(P_NB) |
-           (has_phase ? USES(P_PHASE) : 0) | (r->distributed ? GRID_PARAMETERS : USES(P_PAD));
+    return r->parameters | of_all | device_parameters(r) | (r->methods ? 0 : USES(P_MATRIX)) |
+           USES(P_NB) | (has_phase ? USES(P_PHASE) : 0) |
+           (r->distributed ? GRID_PARAMETERS : USES(P_PAD));
 }
 
 static void print_option(const parameter *p) {
-    printf("  --%-9s %s", p->name, p->help);
+    printf("  --%-10s %s", p->name, p->help);
     if (p->words)
         printf(": %s", p->words);
     if (p->fallback)
@@ -48,7 +57,7 @@ static void print_help(const driver *d) {
         print_option(&parameters[id]);
     for (size_t i = 0; i < d->option_count; i++)
         print_option(&d->options[i].spec);
-    printf("  --csv       print CSV\n  --help, --version\n\nExamples:\n%s\n"
+    printf("  --csv        print CSV\n  --help, --version\n\nExamples:\n%s\n"
            "Exit status: 0 if all checks pass, 1 if one fails, 2 for bad input.\n",
            d->examples);
 }
@@ -106,6 +115,9 @@ static void check_options_apply(const request *q, const driver *d) {
         if (q->routines[i]->distributed != q->routines[0]->distributed)
             die("serial and distributed routines need a run each");
     }
+    if (q->lists[P_DEVICE].count != 1 &&
+        q->lists[P_DEVICE].count + q->lists[P_MEMORY].count + q->lists[P_DEVICE_CAP].count > 0)
+        die("give one --device, such as 0, or 0+1 for two GPUs together");
     for (int id = 0; id < PARAMETERS; id++)
         if (q->lists[id].count > 0 && !(used & USES(id)))
             die("%s takes no --%s; see %s --help", q->routines[0]->name, parameters[id].name,

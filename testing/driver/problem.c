@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/devices.h"
 #include "driver/distributed.h"
 #include "driver/residuals.h"
 
@@ -47,6 +48,7 @@ problem problem_new(const routine *r, const test_case *asked, const dense *file)
                  .diag = letter_of(c, P_DIAG),
                  .alpha = coefficient_of(r, c, P_ALPHA),
                  .beta = coefficient_of(r, c, P_BETA)};
+    p.memory = (unsigned)choice_of(c, P_MEMORY);
     p.methods = r->methods;
     if (p.methods) {
         p.methods->make(r, c, &p);
@@ -113,6 +115,7 @@ problem problem_copy(const routine *r, const problem *original) {
         }
     if (r->makes_handle)
         copy.handle = allocate(1, sizeof(lib_tile_factors *));
+    place_operands(&copy);
     return copy;
 }
 
@@ -124,14 +127,34 @@ void problem_restore(const routine *r, problem *copy, const problem *original) {
             regenerate(&copy->x[x]);
         else if (r->use[x] != READ)
             memcpy(copy->x[x].data, original->x[x].data, dense_bytes(&original->x[x]));
+    for (int x = 0; x < OPERANDS; x++)
+        if (r->use[x] != READ)
+            send_operand(copy, x);
 }
 
 void problem_free_copy(const routine *r, problem *copy) {
+    free_placed_operands(copy);
     for (int x = 0; x < OPERANDS; x++)
         if (r->use[x] != READ)
             dense_free(&copy->x[x]);
     if (r->makes_handle)
         free_handle(copy);
+}
+
+int problem_call(const routine *r, lib_context *ctx, fortran_routine *peer, const problem *copy) {
+    problem moved;
+    int info = 0;
+    if (copy->memory != IN_PAGEABLE) {
+        moved = as_placed(copy);
+        copy = &moved;
+    }
+    if (peer)
+        r->call_fortran(peer, copy);
+    else
+        info = r->call(ctx, copy);
+    if (copy->memory == IN_DEVICE)
+        await_device();
+    return info;
 }
 
 static uint64_t bits_of(const dense *a, int64_t i, int64_t j) {
@@ -199,6 +222,7 @@ static bool changed_outside(const dense *before, const dense *after, char uplo) 
 
 verdict problem_judge(const routine *r, const problem *original, const problem *result, int info,
                       bool sampled) {
+    fetch_operands(result);
     if (info != 0)
         return (verdict){(double)NAN, lib_strerror(info)};
     if (r->methods)

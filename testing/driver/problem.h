@@ -14,6 +14,9 @@ problem problem_copy(const routine *r, const problem *original);
 void problem_restore(const routine *r, problem *copy, const problem *original);
 void problem_free_copy(const routine *r, problem *copy);
 
+// Our routine, or else that peer's, on the operands where they were placed. Returns our info.
+int problem_call(const routine *r, lib_context *ctx, fortran_routine *peer, const problem *copy);
+
 // A hash of every bit of the operands that the routine writes, or of those that it only reads.
 uint64_t problem_hash(const routine *r, const problem *p, bool written);
 

@@ -47,14 +47,20 @@ static number entry_of(factor f, const dense *tile, int64_t row, int64_t col, in
 static void add_sizes(void *state, int64_t row, int64_t col, const dense *tile) {
     const factor f = ((accumulation *)state)->f;
     double *sums = ((accumulation *)state)->y.data;
-    for (int64_t j = col; j < col + tile->cols; j++)
-        for (int64_t i = row; i < row + tile->rows; i++) {
-            const number x = entry_of(f, tile, row, col, i, j);
+    for (int64_t j = col; j < col + tile->cols; j++) {
+        const int64_t end = f.uplo == 'U' && j < row + tile->rows ? j + 1 : row + tile->rows;
+        double column = 0;
+        for (int64_t i = f.uplo == 'L' && j > row ? j : row; i < end; i++) {
+            const number x =
+                i == j ? entry_of(f, tile, row, col, i, j) : get(tile, i - row, j - col);
             const double size = fabs(creal(x)) + fabs(cimag(x));
-            sums[f.trans == 'N' ? j : i] += size;
-            if (is_mirrored(f) && i != j)
+            column += size;
+            if (f.trans != 'N' || (is_mirrored(f) && i != j))
                 sums[i] += size;
         }
+        if (f.trans == 'N')
+            sums[j] += column;
+    }
 }
 
 double norm_of(factor f) {

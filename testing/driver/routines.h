@@ -33,6 +33,8 @@ typedef struct {
     lib_tile_factors **handle; // of a tile factorization
     struct grid *grid;         // of a distributed routine
     task_settings *tasks;
+    enum { IN_PAGEABLE, IN_PINNED, IN_DEVICE } memory; // in the order of the words of --memory
+    void *placed[OPERANDS];                // the operands of a copy there, unless it is pageable
     const struct problem_methods *methods; // of one whose operands are in `state`, not in `x`
     void *state;
 } problem;

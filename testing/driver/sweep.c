@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/devices.h"
 #include "driver/matrix_market.h"
 
 typedef struct {
@@ -22,10 +23,12 @@ typedef struct {
 } sweep;
 
 usage usage_since(lib_context *ctx, usage earlier) {
-    double flops = (double)lib_context_emulated_flops(ctx);
+    double flops[] = {(double)lib_context_emulated_flops(ctx),
+                      (double)lib_context_device_flops(ctx)};
     const traffic sent = traffic_so_far();
-    sum_over_ranks(&flops, 1);
-    return (usage){flops - earlier.emulated_flops,
+    sum_over_ranks(flops, COUNT(flops));
+    return (usage){flops[0] - earlier.emulated_flops,
+                   flops[1] - earlier.device_flops,
                    {sent.bytes - earlier.traffic.bytes, sent.messages - earlier.traffic.messages}};
 }
 
@@ -86,6 +89,8 @@ static void configure(lib_context *ctx, const routine *r, const test_case *c) {
         lib_context_set_accuracy(ctx, c->of[P_ACCURACY].word);
     if (c->of[P_THREADS].given)
         lib_context_set_threads(ctx, (int)size_of(c, P_THREADS));
+    if (c->of[P_DEVICE_CAP].given)
+        lib_context_set_device_cap(ctx, (size_t)(c->of[P_DEVICE_CAP].number * (1 << 20)));
     lib_context_set_schedule(ctx, c->of[P_SCHED].word);
     lib_context_set_tile_size(ctx, r->distributed ? 0 : size_of(c, P_NB));
 }
@@ -167,6 +172,9 @@ static void run_one(sweep *s, const routine *r, test_case c, const dense *file) 
     outcome result = s->run_case(s->ctx, r, &original, (problem_source){&c, file}, &s->table);
     const usage used = result.usage;
     const double share = used.emulated_flops > 0 ? used.emulated_flops / flops_of(r, &original) : 0;
+    if (s->columns & USES(P_DEVICE))
+        table_number(&s->table, "on_device", 0, "%.2f",
+                     used.device_flops > 0 ? used.device_flops / flops_of(r, &original) : 0);
     if (s->columns & USES(P_FUSION))
         report_tasks(&s->table, original.tasks);
     problem_free(&original);
@@ -228,7 +236,9 @@ static void survey(sweep *s) {
 int run_sweep(request *q, case_runner *run_case) {
     sweep s = {q, run_case, .defaults = default_case(), .table = {.csv = q->csv}};
     const value_list *paths = &q->lists[P_MATRIX];
-    int error = lib_context_create(&s.ctx);
+    const value_list *devices = &q->lists[P_DEVICE];
+    int error = devices->count > 0 ? open_devices(devices->values[0].word, &s.ctx)
+                                   : lib_context_create(&s.ctx);
     if (error != 0)
         die("%s", lib_strerror(error));
     if (q->routines[0]->distributed)

@@ -9,7 +9,7 @@
 
 // Of all ranks together.
 typedef struct {
-    double emulated_flops;
+    double emulated_flops, device_flops;
     traffic traffic;
 } usage;
 

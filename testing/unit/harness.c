@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "driver/devices.h"
+
 static const char *kernel_under_test; // NULL: the default
 
 static const char *const kernels[] = {"amx", "int8", "avx512", "avx2", "openblas"};
@@ -15,7 +17,9 @@ static int run_on_first_kernels(size_t kernel_count, const struct CMUnitTest *te
     const char *only = getenv("TILELIB_KERNEL");
     int failed = 0;
     int ran = 0;
-    for (size_t i = 0; i < kernel_count; i++) {
+    // Under a sanitizer, the slow kernels that emulate take only their own tests.
+    for (size_t i = SANITIZED && kernel_count > EMULATING_KERNELS ? EMULATING_KERNELS : 0;
+         i < kernel_count; i++) {
         lib_context *probe = NULL;
         if (lib_context_create(&probe) == 0 && lib_context_set_kernel(probe, kernels[i]) == 0 &&
             (!only || strcmp(only, kernels[i]) == 0)) {
@@ -104,8 +108,9 @@ test_case random_case(uint64_t *random, int64_t largest) {
 
 static uint64_t run_copy(lib_context *ctx, const routine *r, const problem *p, bool judge) {
     problem result = problem_copy(r, p);
-    const int info = r->call(ctx, &result);
+    const int info = problem_call(r, ctx, NULL, &result);
     const bool right = judge ? !problem_judge(r, p, &result, info, true).fault : info == 0;
+    fetch_operands(&result);
     const uint64_t hash = problem_hash(r, &result, true);
     problem_free_copy(r, &result);
     return right ? hash : 0;

@@ -31,7 +31,7 @@ int comm_threads(const lib_comm *comm);
 
 // What one rank makes of the arguments of a call. A mark is a number that stands for an argument,
 // and must be the same on all ranks.
-enum { MOST_ARGUMENTS = 8, MOST_VOTES = 3 };
+enum { MOST_ARGUMENTS = 8, MOST_VOTES = 4 };
 typedef struct {
     int info;
     int64_t marks[MOST_ARGUMENTS];

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "static/routines.h"
-
 _Static_assert((int)LIB_MAX_LAYERS == MOST_LAYERS && (int)LIB_MAX_LOOK_AHEAD == MOST_LOOK_AHEAD,
                "the public limits are the pipelines'");
 
@@ -24,8 +22,8 @@ void dist_call_open(dist_call *call, lib_comm *comm, opinion own) {
 
 enum { FMA_DEPTH = 256, LEAST_DEPTH = 32 };
 
-// Panels are gathered for emulation if it would pay on a rank's share of the output, the last
-// operand.
+// Panels are gathered for emulation or a device if it would pay on a rank's share of the output,
+// the last operand.
 static int64_t depth_for(const dist_call *call, int64_t deepest) {
     if (call->comm->options.depth > 0)
         return call->comm->options.depth;
@@ -35,8 +33,8 @@ static int64_t depth_for(const dist_call *call, int64_t deepest) {
     const pattern g = c->pattern;
     const int64_t rows = c->rows / (c->transposed ? g.q : g.p);
     const int64_t cols = c->cols / (c->transposed ? g.p : g.q);
-    return emulation_pays(&call->local.team.base, c->kernels, rows, cols, deepest) ? deepest
-                                                                                   : FMA_DEPTH;
+    return deep_updates_pay(&call->local.team.base, c->kernels, rows, cols, deepest) ? deepest
+                                                                                     : FMA_DEPTH;
 }
 
 static const role roles[] = {[LIB_VARIANT_AUTO] = ANY_ROLE,
@@ -102,16 +100,18 @@ static bool reserve(dist_call *call, const dist_job *job, workspace *space, size
 
 // One agreement settles the arguments, the depth and the memory, unless a rank wants another plan.
 static int prepare(dist_call *call, dist_job *job, dist_text *text, const void *arguments,
-                   workspace *space) {
-    enum { FITS, SHALLOWEST, DEEPEST };
+                   workspace *space, bool *has_devices) {
+    enum { FITS, SHALLOWEST, DEEPEST, HOST_ONLY };
     for (;;) {
-        int64_t votes[] = {false, job->options.depth, ~job->options.depth};
+        int64_t votes[] = {false, job->options.depth, ~job->options.depth,
+                           call->opinion.info != 0 || !job->team->accelerator};
         job->layers = 1;
         if (call->opinion.info == 0)
             votes[FITS] = reserve(call, job, space, rehearse(job, text, arguments));
         const int info = agree(call->comm, &call->opinion, votes, MOST_VOTES);
         if (info != 0)
             return info;
+        *has_devices = !votes[HOST_ONLY];
         if (votes[SHALLOWEST] != ~votes[DEEPEST])
             job->options.depth = votes[SHALLOWEST];
         else if (votes[FITS])
@@ -131,9 +131,14 @@ int dist_call_run(dist_call *call, dist_text *text, const void *arguments, int64
     job.options.depth = call->opinion.info == 0 ? depth_for(call, deepest) : FMA_DEPTH;
     workspace *space = workspace_take_spare(pool);
 
-    int info = prepare(call, &job, text, arguments, space);
+    bool has_devices = false;
+    int info = prepare(call, &job, text, arguments, space, &has_devices);
     if (info == 0 && space)
         info = (int)perform(&job, text, arguments, space->memory);
+    if (info >= 0 && has_devices) {
+        const int error = agree(comm, &(opinion){.info = job.device_error}, NULL, 0);
+        info = error != 0 ? error : info;
+    }
     job_close(&job);
     if (space)
         workspace_return(space);

@@ -10,13 +10,24 @@ static matrix factor_view(const library_call *call, char uplo, int64_t n, const 
 
 // An order past 2^31 does not fit the address space, so an index fits an int.
 static int factor(library_call *call, matrix l) {
-    return l.rows > 0 ? (int)emulated_potrf(&call->team.base, &l) : 0;
+    const int info = l.rows > 0 ? offload(&call->team.base, (device_job){.to_factor = &l}) : 0;
+    return info == ON_HOST ? (int)emulated_potrf(&call->team.base, &l) : info;
 }
 
-static void solve(library_call *call, matrix l, matrix b) {
+// A device may take either of the two triangles.
+static int solve(library_call *call, matrix l, matrix b) {
+    executor *e = &call->team.base;
     const triangular_factors factors = cholesky_factors(l);
-    if (!is_empty(&b))
-        static_solve(&call->team.base, &factors, &b);
+    int info = 0;
+    for (matrix_part part = PART_LOWER; part <= PART_UPPER && info == 0 && !is_empty(&b); part++) {
+        const triangular_system system = triangle_of_factors(&factors, part, &b);
+        info = offload(e, (device_job){.system = &system});
+        if (info == ON_HOST && part == PART_LOWER)
+            static_solve(e, &factors, &b);
+        else if (info == ON_HOST)
+            emulated_trsm(e, &system);
+    }
+    return info == ON_HOST ? 0 : info;
 }
 
 static int check_matrix(char uplo, int64_t n, const scalar *a, int64_t lda) {
@@ -52,11 +63,11 @@ int ROUTINE(potrs)(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, const s
     if (info != 0)
         return info;
 
-    solve(&call, factor_view(&call, uplo, n, a, lda), view(&call, b, n, nrhs, ldb, false));
+    info = solve(&call, factor_view(&call, uplo, n, a, lda), view(&call, b, n, nrhs, ldb, false));
     if (call.verbose)
-        call_report(&call, 0, ROUTINE_NAME("potrs") " %c n=%" PRId64 " nrhs=%" PRId64, uplo, n,
+        call_report(&call, info, ROUTINE_NAME("potrs") " %c n=%" PRId64 " nrhs=%" PRId64, uplo, n,
                     nrhs);
-    return 0;
+    return info;
 }
 
 int ROUTINE(posv)(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, scalar *a, int64_t lda,
@@ -70,7 +81,7 @@ int ROUTINE(posv)(lib_context *ctx, char uplo, int64_t n, int64_t nrhs, scalar *
     const matrix l = factor_view(&call, uplo, n, a, lda);
     info = factor(&call, l);
     if (info == 0)
-        solve(&call, l, view(&call, b, n, nrhs, ldb, false));
+        info = solve(&call, l, view(&call, b, n, nrhs, ldb, false));
     if (call.verbose)
         call_report(&call, info, ROUTINE_NAME("posv") " %c n=%" PRId64 " nrhs=%" PRId64, uplo, n,
                     nrhs);
@@ -111,9 +122,9 @@ static int factor_member(library_call *call, matrix l) {
 static int run_member(const batch *base, int64_t i, library_call *call) {
     const cholesky_batch *p = (const cholesky_batch *)base;
     const matrix l = factor_view(call, p->uplo, p->n[i], p->a[i], p->lda[i]);
-    const int info = factor_member(call, l);
+    int info = factor_member(call, l);
     if (info == 0 && p->nrhs)
-        solve(call, l, view(call, p->b[i], l.rows, p->nrhs[i], p->ldb[i], false));
+        info = solve(call, l, view(call, p->b[i], l.rows, p->nrhs[i], p->ldb[i], false));
     return info;
 }
 

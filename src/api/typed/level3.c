@@ -16,6 +16,14 @@ static inline void multiply(void (*routine)(executor *, const product *), librar
         p->c.kernels->make_diagonal_real(&p->c);
 }
 
+// gemm, syrk and herk, which a device may take.
+static inline int multiply_anywhere(library_call *call, const product *p) {
+    const int info = is_empty(&p->c) ? 0 : offload(&call->team.base, (device_job){.product = p});
+    if (info == ON_HOST)
+        multiply(emulated_multiply, call, p);
+    return info == ON_HOST ? 0 : info;
+}
+
 typedef struct {
     char transa, transb;
     int64_t m, n, k;
@@ -37,13 +45,13 @@ static inline int check_gemm(const gemm_arguments *g) {
     return info ? info : check_view(12, g->c, g->m, g->n, g->ldc, false, true);
 }
 
-static inline void run_gemm(library_call *call, const gemm_arguments *g) {
+static inline int run_gemm(library_call *call, const gemm_arguments *g) {
     const operand left = in_place(view_of_op(call, g->transa, g->a, g->m, g->k, g->lda));
     const operand right =
         in_place(transpose(view_of_op(call, g->transb, g->b, g->k, g->n, g->ldb)));
-    multiply(emulated_multiply, call,
-             &(product){left, right, view(call, g->c, g->m, g->n, g->ldc, false),
-                        (coefficient)g->alpha, (coefficient)g->beta, .part = PART_ALL});
+    return multiply_anywhere(
+        call, &(product){left, right, view(call, g->c, g->m, g->n, g->ldc, false),
+                         (coefficient)g->alpha, (coefficient)g->beta, .part = PART_ALL});
 }
 
 // Flattened, so that a small call passes its arguments in registers.
@@ -58,11 +66,12 @@ __attribute__((flatten)) int ROUTINE(gemm)(lib_context *ctx, char transa, char t
     if (info != 0)
         return info;
 
-    run_gemm(&call, &g);
+    info = run_gemm(&call, &g);
     if (call.verbose)
-        call_report(&call, 0, ROUTINE_NAME("gemm") " %c%c m=%" PRId64 " n=%" PRId64 " k=%" PRId64,
-                    transa, transb, m, n, k);
-    return 0;
+        call_report(&call, info,
+                    ROUTINE_NAME("gemm") " %c%c m=%" PRId64 " n=%" PRId64 " k=%" PRId64, transa,
+                    transb, m, n, k);
+    return info;
 }
 
 // ---- A batch of those ----
@@ -94,8 +103,7 @@ static double flops_of_member(const batch *base, int64_t i) {
 
 static int run_member(const batch *base, int64_t i, library_call *call) {
     const gemm_arguments g = member_of(base, i);
-    run_gemm(call, &g);
-    return 0;
+    return run_gemm(call, &g);
 }
 
 int ROUTINE(gemm_batch)(lib_context *ctx, char transa, char transb, const int64_t m[],
@@ -134,13 +142,13 @@ static inline int rank_update(lib_context *ctx, const char *name, bool hermitian
         return info;
 
     const operand factor = in_place(view_of_op(&call, trans, a, n, k, lda));
-    multiply(emulated_multiply, &call,
-             &(product){factor, hermitian ? conjugate_operand(factor) : factor,
-                        view(&call, c, n, n, ldc, false), (coefficient)alpha, (coefficient)beta,
-                        is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER, .hermitian = hermitian});
+    info = multiply_anywhere(
+        &call, &(product){factor, hermitian ? conjugate_operand(factor) : factor,
+                          view(&call, c, n, n, ldc, false), (coefficient)alpha, (coefficient)beta,
+                          is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER, .hermitian = hermitian});
     if (call.verbose)
-        call_report(&call, 0, "%s %c%c n=%" PRId64 " k=%" PRId64, name, uplo, trans, n, k);
-    return 0;
+        call_report(&call, info, "%s %c%c n=%" PRId64 " k=%" PRId64, name, uplo, trans, n, k);
+    return info;
 }
 
 static inline int rank_2k_update(lib_context *ctx, const char *name, bool hermitian, char uplo,
@@ -272,14 +280,18 @@ static inline int apply_triangle(void (*routine)(executor *, const triangular_sy
                                       .part = is_flag(uplo, 'L') != transposed ? PART_LOWER
                                                                                : PART_UPPER,
                                       .unit_diagonal = unit};
-    if (m > 0 && n > 0 && alpha == 0)
+    info = m == 0 || n == 0           ? 0
+           : routine == emulated_trsm ? offload(&call.team.base, (device_job){.system = &system})
+                                      : ON_HOST;
+    if (info == ON_HOST && alpha == 0)
         system.x.view.kernels->accumulate(&system.x.view, PART_ALL, 0, NULL);
-    else if (m > 0 && n > 0)
+    else if (info == ON_HOST)
         routine(&call.team.base, &system);
+    info = info == ON_HOST ? 0 : info;
     if (call.verbose)
-        call_report(&call, 0, "%s %c%c%c%c m=%" PRId64 " n=%" PRId64, name, side, uplo, transa,
+        call_report(&call, info, "%s %c%c%c%c m=%" PRId64 " n=%" PRId64, name, side, uplo, transa,
                     diag, m, n);
-    return 0;
+    return info;
 }
 
 int ROUTINE(trsm)(lib_context *ctx, char side, char uplo, char transa, char diag, int64_t m,
