@@ -50,7 +50,8 @@ enum {
     LIB_ERR_NO_CUDA = -110,            /* libtilelib_cuda or CUDA's libraries cannot be loaded */
     LIB_ERR_NO_DEVICE = -111,          /* there is no driver, or no such device */
     LIB_ERR_DEVICE_ARRAY = -112, /* the context's devices cannot take an array in device memory */
-    LIB_ERR_DEVICE = -113        /* a call of CUDA failed; the output may be written in part */
+    LIB_ERR_DEVICE = -113,       /* a call of CUDA failed; the output may be written in part */
+    LIB_ERR_ENV_TRACE = -114     /* the file of TILELIB_TRACE cannot be written */
 };
 
 enum { LIB_MAX_THREADS = 1024, LIB_MAX_TILE_SIZE = 65536 };

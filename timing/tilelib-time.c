@@ -1,17 +1,24 @@
 // The timing driver.
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "driver/sweep.h"
 #include "scalapack.h"
 #include "stopwatch.h"
+#include "timeline.h"
 
 enum { MOST_REFERENCES = 8, MOST_ROUNDS = 1000 };
+
+enum { REF, ROUNDS, TRACE, GANTT, EFFICIENCY };
 
 static driver_option options[] = {
     {.spec = {"ref", PATH,
               .help = "a BLAS/LAPACK or ScaLAPACK to time beside ours; repeat it for more"}},
     {.spec = {"rounds", WHOLE, "5", 1, MOST_ROUNDS, .help = "timings of each side"}},
+    {.spec = {"trace", PATH, .help = "a file for the trace of one more call, as Chrome's JSON"}},
+    {.spec = {"gantt", PATH, .help = "the same as an SVG"}},
+    {.spec = {"efficiency", SWITCH, .help = "print the POP factors of that call"}},
 };
 
 static reference references[MOST_REFERENCES];
@@ -98,6 +105,40 @@ static void report_no_rival(const routine *r, table *row) {
         table_text(row, headings[i], 5, "");
 }
 
+// The first case writes to the path as given, and later ones to path.2 and so on.
+static const char *path_for_case(int option, int cases) {
+    static char path[4200];
+    snprintf(path, sizeof path, cases > 1 ? "%s.%d" : "%s", options[option].values.values[0].path,
+             cases);
+    return path;
+}
+
+// The workers are still warm from the last timed call.
+static void trace_one_call(lib_context *ctx, stopwatch *watch, table *row) {
+    static int cases;
+    const routine *r = watch->routine;
+    run_timeline t;
+    char title[80];
+    problem_restore(r, &watch->copies[0], watch->original);
+    timeline_begin(&t);
+    watch->info = problem_call(r, ctx, NULL, &watch->copies[0]);
+    timeline_end(&t);
+    cases++;
+    snprintf(title, sizeof title, "%s, n = %ld", r->name, (long)watch->original->n);
+    if (options[TRACE].values.count > 0 && is_first_rank())
+        write_json(&t, path_for_case(TRACE, cases));
+    if (options[GANTT].values.count > 0 && is_first_rank())
+        write_gantt(&t, title, path_for_case(GANTT, cases));
+    if (options[EFFICIENCY].is_on) {
+        const efficiency e = efficiency_of(&t);
+        table_number(row, "load_balance", 0, "%.3f", e.load_balance);
+        table_number(row, "serialization", 0, "%.3f", e.serialization);
+        table_number(row, "transfer", 0, "%.3f", e.transfer);
+        table_number(row, "efficiency", 0, "%.3f", e.load_balance * e.serialization * e.transfer);
+    }
+    free(t.events);
+}
+
 static outcome time_case(lib_context *ctx, const routine *r, const problem *original,
                          problem_source source, table *row) {
     const contender us = {.ctx = ctx};
@@ -132,6 +173,8 @@ static outcome time_case(lib_context *ctx, const routine *r, const problem *orig
         report_best_rival(field, flops_of(r, original), row);
     else if (reference_count > 0)
         report_no_rival(r, row);
+    if (options[TRACE].values.count + options[GANTT].values.count > 0 || options[EFFICIENCY].is_on)
+        trace_one_call(ctx, &watch, row);
     for (rival *other = field->all; r->distributed && other < field->all + field->count; other++)
         free_scalapack_problem(other->who.library, &other->own_problem);
     free(field);
@@ -154,8 +197,8 @@ int main(int argc, char **argv) {
         .options = options,
         .option_count = COUNT(options)};
     request q = read_command_line(&timer, argc, argv);
-    const value_list *paths = &options[0].values;
-    const value_list *given_rounds = &options[1].values;
+    const value_list *paths = &options[REF].values;
+    const value_list *given_rounds = &options[ROUNDS].values;
     if (paths->count > MOST_REFERENCES || given_rounds->count > 1)
         die("give at most %d of --ref, and one number of --rounds", MOST_REFERENCES);
     if (given_rounds->count > 0)

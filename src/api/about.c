@@ -27,6 +27,8 @@ const char *lib_strerror(int info) {
         return "TILELIB_TILE_SIZE must be a whole number from 0 (automatic) to 65536";
     case LIB_ERR_ENV_VERBOSE:
         return "TILELIB_VERBOSE must be 0 or 1";
+    case LIB_ERR_ENV_TRACE:
+        return "TILELIB_TRACE must name a file that can be written";
     case LIB_ERR_NO_CUDA:
         return "libtilelib_cuda cannot be loaded: tilelib was built without CUDA, or the loader "
                "does not find it or CUDA's libraries";

@@ -9,6 +9,7 @@
 
 typedef struct {
     const batch *members;
+    int *infos;
     library_call call;
     double cost, large_work;
 } batch_call;
@@ -30,7 +31,7 @@ static void run_small_members(const group *g, int index) {
     call.team.seat = index;
     for (int64_t i = g->members.first; i < end_of(g->members); i++)
         if (work_on(g->batch, i) < g->batch->large_work)
-            b->info[i] = b->run(b, i, &call);
+            g->batch->infos[i] = b->run(b, i, &call);
 }
 
 static int run_group(lib_task *self, void *const arguments[]) {
@@ -76,29 +77,29 @@ static void run_members(batch_call *c) {
     c->large_work = fmax(work / (4 * c->call.team.threads), 20 * SMALL_WORK);
     for (int64_t i = 0; i < b->count; i++)
         if (work_on(c, i) >= c->large_work) {
-            b->info[i] = b->run(b, i, &c->call);
+            c->infos[i] = b->run(b, i, &c->call);
             work -= work_on(c, i);
         }
     const int workers = share_small_members(c, fmax(work, 0));
     c->call.team.most_workers = (int)max64(c->call.team.most_workers, workers);
 }
 
-static int check_members(const batch *b, const bool arrays[]) {
+static int check_members(const batch *b, const bool arrays[], int infos[]) {
     if (b->count < 0 || b->count > INT32_MAX)
         return -b->count_position;
     int info = b->count > 0 ? first_bad(b->count_position - 1, arrays) : 0;
-    if (info != 0 || (b->count > 0 && !b->info))
+    if (info != 0 || (b->count > 0 && !infos))
         return info ? info : -(b->count_position + 1);
     for (int64_t i = 0; i < b->count; i++) {
-        b->info[i] = b->check(b, i);
-        info = info ? info : b->info[i];
+        infos[i] = b->check(b, i);
+        info = info ? info : infos[i];
     }
     return info;
 }
 
-int run_batch(lib_context *ctx, int precision, const batch *b, const bool arrays[]) {
-    batch_call c = {.members = b};
-    int info = check_members(b, arrays);
+int run_batch(lib_context *ctx, int precision, const batch *b, const bool arrays[], int infos[]) {
+    batch_call c = {b, .infos = infos};
+    int info = check_members(b, arrays, infos);
     info = info ? info : call_begin(&c.call, ctx);
     if (info != 0)
         return info;
@@ -107,7 +108,7 @@ int run_batch(lib_context *ctx, int precision, const batch *b, const bool arrays
     c.cost = c.call.kernels->tables[precision]->cost;
     run_members(&c);
     for (int64_t i = b->count; i > 0; i--)
-        info = b->info[i - 1] != 0 ? (int)i : info;
+        info = infos[i - 1] != 0 ? (int)i : info;
     if (c.call.verbose)
         call_report(&c.call, info, "%s count=%" PRId64, b->routine, b->count);
     return info;

@@ -10,7 +10,6 @@ typedef struct batch batch;
 struct batch {
     const char *routine;
     int64_t count;
-    int *info;
     int count_position;
     int (*check)(const batch *self, int64_t i);
     double (*flops)(const batch *self, int64_t i);
@@ -18,6 +17,6 @@ struct batch {
 };
 
 // `arrays` says of each argument before `count` whether it is there.
-int run_batch(lib_context *ctx, int precision, const batch *b, const bool arrays[]);
+int run_batch(lib_context *ctx, int precision, const batch *b, const bool arrays[], int infos[]);
 
 #endif

@@ -2,11 +2,13 @@
 #ifndef API_CALL_H
 #define API_CALL_H
 
+#include "api/traced.h"
 #include "gpu/accelerator.h"
 #include "kernels/matrix.h"
 #include "kernels/select.h"
 #include "runtime/clock.h"
 #include "runtime/execute.h"
+#include "runtime/trace.h"
 
 typedef struct {
     team_executor team;
@@ -38,6 +40,8 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
     call->started_ns = call->verbose ? clock_nanoseconds() : 0;
     if (!call->kernels)
         return ctx->settings.kernel_error;
+    if (is_tracing())
+        call->kernels = traced_kernels(call->kernels);
     return (int)min64(min64(min64(threads, verbose), min64(normwise, call->team.base.tile_size)),
                       0);
 }

@@ -57,13 +57,14 @@ static void read_environment(settings *s) {
     int level = verbose ? parse_count(verbose, 1, "") : 0;
     s->kernels = kernels;
     s->kernel_error = error == LIB_ERR_SETTING ? LIB_ERR_ENV_KERNEL : error;
-    s->verbose = level < 0 ? LIB_ERR_ENV_VERBOSE : level;
+    const int trace_error = trace_from_environment();
+    s->verbose = level < 0 ? LIB_ERR_ENV_VERBOSE : trace_error != 0 ? trace_error : level;
     set_threads(s, threads_from_environment());
     s->normwise = accuracy ? parse_accuracy(accuracy, LIB_ERR_ENV_ACCURACY) : 0;
     const int size = tile_size ? parse_count(tile_size, LIB_MAX_TILE_SIZE, "") : 0;
     s->tile_size = size < 0 ? LIB_ERR_ENV_TILE_SIZE : size;
     s->workspace_cap = SIZE_MAX;
-    s->reschedule = NULL;
+    s->reschedule = 0;
 }
 
 static lib_context default_context;

@@ -1,7 +1,5 @@
 #include "dist/blocks.h"
 
-#include <string.h>
-
 size_t wire_bytes(const kernel_table *kernels, int64_t rows, int64_t cols, matrix_part part) {
     return (size_t)((part == PART_ALL ? rows * cols : rows * (rows + 1) / 2) *
                     kernels->element_size);
@@ -19,17 +17,20 @@ static void move(place to, place from, const matrix *shape, matrix_part part, bo
     const matrix stored = shape->transposed ? transpose(*shape) : *shape;
     const int64_t size = kernels->element_size;
     int64_t moved = 0;
+    // A rectangle goes whole, and a triangle by columns.
+    const int64_t width = part == PART_ALL ? stored.cols : 1;
     part = shape->transposed ? transpose_part(part) : part;
-    for (int64_t j = 0; j < stored.cols; j++) {
+    for (int64_t j = 0; j < stored.cols; j += width) {
         const range rows = rows_in_part(part, stored.rows, (range){j, 1});
-        char *target = to.data + (to.ld ? rows.first + j * to.ld : moved) * size;
-        char *source = from.data + (from.ld ? rows.first + j * from.ld : moved) * size;
-        const matrix sum = dense_view(target, rows.count, 1, kernels, false);
-        const matrix term = dense_view(source, rows.count, 1, kernels, false);
+        const matrix target = {to.data + (to.ld ? rows.first + j * to.ld : moved) * size,
+                               rows.count, width, to.ld ? to.ld : rows.count, .kernels = kernels};
+        const matrix source = {from.data + (from.ld ? rows.first + j * from.ld : moved) * size,
+                               rows.count, width, from.ld ? from.ld : rows.count,
+                               .kernels = kernels};
         if (adds)
-            kernels->accumulate(&sum, PART_ALL, 1, &term);
+            kernels->accumulate(&target, PART_ALL, 1, &source);
         else
-            memcpy(target, source, (size_t)(rows.count * size));
+            kernels->copy(&target, PART_ALL, &source);
         moved += rows.count;
     }
 }

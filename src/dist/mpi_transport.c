@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <string.h>
 
-#include "runtime/clock.h"
+#include "runtime/trace.h"
 
 _Static_assert(sizeof(MPI_Request) <= sizeof(void *), "a message must hold a request");
 
@@ -16,6 +16,40 @@ static MPI_Request request_of(const message *m) {
 static void set_request(message *m, MPI_Request request) {
     memcpy(&m->request, &request, sizeof(MPI_Request));
 }
+
+// ---- For the trace ----
+
+// Both ends of a message count it alike. A task's message has no such place, and so no key.
+static uint64_t key_of(mpi_transport *t, const message *m) {
+    const int64_t size = t->base.size;
+    const int64_t pair = m->kind == LEAST  ? size * size
+                         : m->kind == SEND ? t->base.rank * size + m->peer
+                                           : m->peer * size + t->base.rank;
+    if (m->tag != 0)
+        return 0;
+    const unsigned count = m->kind == LEAST
+                               ? t->agreements++
+                               : t->handed_over[m->kind == SEND ? m->peer : size + m->peer]++;
+    return KEY_OF_ALL_RANKS | (uint64_t)pair << 24U | count % (1U << 24U);
+}
+
+static void trace_message(const message *m) {
+    static const char *const names[] = {[SEND] = "send", [RECEIVE] = "receive", [LEAST] = "agree"};
+    trace_event e = {TRACE_MESSAGE,
+                     "",
+                     m->started_ns,
+                     clock_nanoseconds(),
+                     m->kind == SEND ? 0 : m->key,
+                     (uintptr_t)m->done,
+                     MESSAGE_LANE,
+                     0,
+                     m->peer,
+                     (int32_t)m->bytes};
+    strncpy(e.name, names[m->kind], sizeof e.name - 1);
+    trace_add(e);
+}
+
+// ---- Messages ----
 
 static void call_back(message *m) {
     if (m->completed)
@@ -48,6 +82,10 @@ bool mpi_transport_check(mpi_transport *t, int status) {
 static void start(mpi_transport *t, message *m) {
     MPI_Request request = MPI_REQUEST_NULL;
     int status = MPI_SUCCESS;
+    m->started_ns = trace_clock();
+    if (m->started_ns != 0 && m->after)
+        trace_add((trace_event){TRACE_POST, "", m->started_ns, m->started_ns, (uintptr_t)m->after,
+                                m->key, .lane = MESSAGE_LANE});
     if (m->prepare)
         m->prepare(m->argument);
     if (m->kind == SEND)
@@ -81,6 +119,9 @@ static void take_message(transport *self, message *m) {
         call_back(m);
         return;
     }
+    m->key = key_of(t, m);
+    if (m->kind != RECEIVE)
+        trace_post(m->key);
     m->next = NULL;
     m->started = false;
     *t->end = m;
@@ -118,6 +159,8 @@ static bool complete_messages(mpi_transport *t) {
         if (m->started && requests[i++] == MPI_REQUEST_NULL) {
             *link = m->next;
             t->end = m->next ? t->end : link;
+            if (m->started_ns != 0)
+                trace_message(m);
             if (m->done)
                 flag_post(&m->done->completed);
             call_back(m);
@@ -142,12 +185,15 @@ static bool drive(mpi_transport *t) {
 
 static bool progress(transport *self, receipt *r) {
     drive((mpi_transport *)self);
+    if (r && is_complete(r))
+        trace_wait(trace_clock(), (uintptr_t)r);
     return self->failed || is_complete(r);
 }
 
 // The rank that is waited for may need this very CPU.
 static void await_receipt(transport *self, receipt *r) {
     enum { SPIN_NS = 20000 };
+    const int64_t start_ns = trace_clock();
     int64_t since = clock_nanoseconds();
     while (!self->failed && !is_complete(r)) {
         if (drive((mpi_transport *)self))
@@ -155,16 +201,18 @@ static void await_receipt(transport *self, receipt *r) {
         else if (clock_nanoseconds() - since > SPIN_NS)
             sched_yield();
     }
+    trace_wait(start_ns, (uintptr_t)r);
 }
 
-void mpi_transport_open(mpi_transport *t, MPI_Comm comm, int *held_for) {
+void mpi_transport_open(mpi_transport *t, MPI_Comm comm, int *counters) {
     *t = (mpi_transport){.base = {.largest_message = (size_t)1 << 30U,
                                   .hand_over = take_message,
                                   .progress = progress,
                                   .await = await_receipt},
                          .comm = comm,
                          .end = &t->oldest};
-    t->held_for = held_for;
     mpi_transport_check(t, MPI_Comm_rank(comm, &t->base.rank));
     mpi_transport_check(t, MPI_Comm_size(comm, &t->base.size));
+    t->held_for = counters;
+    t->handed_over = (unsigned *)counters + t->base.size;
 }

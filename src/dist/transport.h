@@ -44,6 +44,8 @@ struct message {
     message *next; // the rest is the transport's
     void *request;
     bool started;
+    int64_t started_ns; // these two are for the trace
+    uint64_t key;
 };
 
 typedef struct transport transport;

@@ -63,7 +63,7 @@ static void take_block(product_sink *sink, range rows, range cols, matrix_part p
     p.b = part_of(u->b, cols, u->depth);
     p.a.view.conjugated = u->conjugates_a;
     p.b.view.conjugated = u->conjugates_b;
-    if (sink->worker)
+    if (!sink->job)
         multiply_own_tiles(sink, &p);
     else if (p.a.view.cols > 0)
         multiply_plain(sink->job, &p);

@@ -7,6 +7,7 @@
 #include "kernels/matrix.h"
 #include "runtime/clock.h"
 #include "runtime/team.h"
+#include "runtime/trace.h"
 
 enum { TINY_NS = 1000 };
 
@@ -221,9 +222,11 @@ static void idle(scheduler *s, int index) {
     w->is_idle = true;
     s->idle_workers++;
     scheduler_unlock(s);
+    const int64_t traced_from = trace_clock();
     for (; polls && !flag_reached(&w->wake, wakes); sched_yield())
         run_polls(s);
     flag_await(&w->wake, wakes, team_spin_ns(s->worker_count));
+    trace_wait(traced_from, 0);
     w->idle_ns += now(s) - start;
     scheduler_lock(s);
 }

@@ -127,11 +127,13 @@ static bool end_turn(gpu *g, int callers_device) {
     return !has_failed;
 }
 
-static int run(accelerator *self, executor *e, device_job job) {
+static int run(accelerator *self, executor *e, device_job job, trace_adder *trace) {
     gpu *g = (gpu *)self;
     survey s = {{.gpu = g, .host = e}, job, .all_at_home = true};
     const int callers_device = begin_turn(g);
+    g->trace = trace;
     const int info = route(&s);
+    trace_steps(g);
     if (!end_turn(g, callers_device))
         return LIB_ERR_DEVICE;
     if (info >= 0) {

@@ -4,6 +4,7 @@
 
 #include "kernels/kernels.h"
 #include "runtime/pipeline.h"
+#include "runtime/trace.h"
 #include "tilelib_cuda.h"
 
 // In place of an info: nothing was done, and the host is to do it.
@@ -18,9 +19,11 @@ typedef struct {
 
 typedef void host_copy(executor *e, const matrix *to, matrix_part part, const matrix *from);
 
+typedef void trace_adder(trace_event event); // NULL while there is no trace
+
 typedef struct accelerator accelerator;
 struct accelerator {
-    int (*run)(accelerator *self, executor *e, device_job job); // returns info
+    int (*run)(accelerator *self, executor *e, device_job job, trace_adder *trace); // info
     int (*set_stream)(accelerator *self, int device, struct CUstream_st *stream);
     void (*set_cap)(accelerator *self, size_t bytes);
     void (*release)(accelerator *self); // the memory
@@ -41,8 +44,9 @@ static inline bool device_pays(const executor *e, double flops, double bytes) {
 }
 
 static inline int offload(executor *e, device_job job) {
-    return __builtin_expect(!e->accelerator, true) ? ON_HOST
-                                                   : e->accelerator->run(e->accelerator, e, job);
+    return __builtin_expect(!e->accelerator, true)
+               ? ON_HOST
+               : e->accelerator->run(e->accelerator, e, job, is_tracing() ? trace_add : NULL);
 }
 
 #endif

@@ -11,7 +11,7 @@ enum { FEWEST = 3, ENOUGH = 12, SMALLEST_TILE = 32 };
 static int64_t cut_tiles(tile_cache *cache, int64_t size) {
     int64_t tiles = 0;
     cache->tile_size = size;
-    cache->tile_bytes = 0;
+    cache->tile_bytes = 256;
     for (cached_matrix *a = cache->operands; a < cache->operands + cache->operand_count; a++) {
         a->rows = uniform_axis(a->view.rows, size);
         a->cols = uniform_axis(a->view.cols, size);

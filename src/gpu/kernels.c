@@ -49,8 +49,8 @@ void device_multiply(stream *s, const product *p) {
                             triangle_of(&q.c, q.part),
                             .hermitian = is_conjugated(&q.a.view) != is_conjugated(&q.b.view)};
     const blas_table *table = table_for(&q.c);
-    if (use_device(s->device))
-        check(s->device->gpu, (q.part == PART_ALL ? table->gemm : table->syrk)(s->blas, &call));
+    if (begin_step(s, q.part == PART_ALL ? "gemm" : "syrk"))
+        end_step(s, (q.part == PART_ALL ? table->gemm : table->syrk)(s->blas, &call));
 }
 
 // X T^T = B is T X^T = B^T.
@@ -66,18 +66,17 @@ void device_solve(stream *s, const triangular_system *system) {
                             .uplo = triangle_of(t, system->part),
                             .left = left,
                             .unit_diagonal = system->unit_diagonal};
-    if (use_device(s->device))
-        check(s->device->gpu, table_for(&x)->trsm(s->blas, &call));
+    if (begin_step(s, "trsm"))
+        end_step(s, table_for(&x)->trsm(s->blas, &call));
 }
 
 void device_copy(stream *s, const matrix *to, const matrix *from) {
     const matrix stored = to->transposed ? transpose(*to) : *to;
     const size_t size = (size_t)to->kernels->element_size;
-    if (use_device(s->device))
-        check(s->device->gpu,
-              (int)cudaMemcpy2DAsync(to->data, (size_t)to->ld * size, from->data,
-                                     (size_t)from->ld * size, (size_t)stored.rows * size,
-                                     (size_t)stored.cols, cudaMemcpyDefault, s->handle));
+    if (begin_step(s, "copy"))
+        end_step(s, (int)cudaMemcpy2DAsync(to->data, (size_t)to->ld * size, from->data,
+                                           (size_t)from->ld * size, (size_t)stored.rows * size,
+                                           (size_t)stored.cols, cudaMemcpyDefault, s->handle));
 }
 
 // ---- Cholesky of a diagonal tile ----
@@ -121,9 +120,10 @@ mark device_factor(device *d, const pivot_log *log, const matrix *tile, int64_t 
         (d->solver_work.bytes - log->work_at) / (size_t)tile->kernels->element_size;
     int *info = (int *)(void *)d->solver_work.memory + j;
     stream *download = &d->streams[DOWNLOAD];
-    if (use_device(d))
-        check(d->gpu, table_for(tile)->potrf(d->solver, &call, d->solver_work.memory + log->work_at,
-                                             (int)min64((int64_t)entries, INT32_MAX), info));
+    if (begin_step(&d->streams[DIAGONAL], "potrf"))
+        end_step(&d->streams[DIAGONAL],
+                 table_for(tile)->potrf(d->solver, &call, d->solver_work.memory + log->work_at,
+                                        (int)min64((int64_t)entries, INT32_MAX), info));
     const mark factored = post_mark(&d->streams[DIAGONAL]);
     const matrix pivots = cols_of_view(log->diagonal, (range){j * log->tile_size, tile->rows});
     const matrix diagonal = transpose(diagonal_of(*tile));

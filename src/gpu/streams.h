@@ -12,9 +12,12 @@
 typedef enum { DIAGONAL, PANEL, UPDATE, OTHER_UPDATE, UPLOAD, DOWNLOAD, ROLES } stream_role;
 
 enum { MOST_STREAMS = LIB_MAX_DEVICES * ROLES, EVENTS = 64 };
+_Static_assert((int)MOST_STREAMS == MOST_TRACED_STREAMS,
+               "the trace names the streams by their roles");
 
 typedef struct gpu gpu;
 typedef struct device device;
+typedef struct timed_step timed_step;
 
 // Post number p is recorded in events[p % EVENTS].
 typedef struct {
@@ -57,6 +60,8 @@ struct gpu {
     reserve staging, pivots; // pinned
     int current;             // the ordinal of the thread's device
     bool has_failed;         // in this call; nothing is enqueued from then on
+    trace_adder *trace;
+    timed_step *steps, *open_step;
     int count;
     device devices[];
 };
@@ -77,6 +82,12 @@ void close_device(device *d);
 // Running out is no failure.
 bool make_reserve(gpu *g, device *d, reserve *r, size_t bytes);
 void free_reserve(gpu *g, device *d, reserve *r);
+
+// Around each step. The first is false if the call has failed; the second takes the step's status.
+bool begin_step(stream *s, const char *name);
+void end_step(stream *s, int status);
+// Waits for the steps of a call that is traced, and adds them.
+void trace_steps(gpu *g);
 
 mark post_mark(stream *s);
 void await_mark(stream *s, mark m);

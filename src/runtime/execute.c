@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/flag.h"
+#include "runtime/trace.h"
 
 // A job with more operands than this gains more from the team than it loses by waiting for it.
 static const double WORTH_WAITING_BYTES = 8 << 20;
@@ -24,13 +25,20 @@ typedef struct {
 
 static bool await_flag(worker *self, int64_t index, int64_t posts) {
     team_worker *w = (team_worker *)self;
-    return self->count == 1 || flag_await(&w->flags[index], posts, w->spin_ns);
+    if (self->count == 1)
+        return true;
+    const int64_t start_ns = trace_clock();
+    const bool is_posted = flag_await(&w->flags[index], posts, w->spin_ns);
+    trace_wait(start_ns, (uintptr_t)&w->flags[index]);
+    return is_posted;
 }
 
 static void post_flag(worker *self, int64_t index) {
     team_worker *w = (team_worker *)self;
-    if (self->count > 1)
+    if (self->count > 1) {
+        trace_post((uintptr_t)&w->flags[index]);
         flag_post(&w->flags[index]);
+    }
     if (self->index == 0 && w->between_steps.run)
         w->between_steps.run(w->between_steps.argument);
 }

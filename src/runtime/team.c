@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/flag.h"
+#include "runtime/trace.h"
 #include "tilelib.h"
 
 // Members start and join each other along a binary tree, so no flag has more than one waiter.
@@ -32,13 +33,17 @@ static int end_of_children(const thread_team *team, int member) {
 static void start_children(thread_team *team, int member) {
     for (int child = 2 * member + 1; child < end_of_children(team, member); child++) {
         team->seats[child].jobs++;
+        trace_post((uintptr_t)&team->seats[child].start);
         flag_post(&team->seats[child].start);
     }
 }
 
 static void join_children(thread_team *team, int member) {
-    for (int child = 2 * member + 1; child < end_of_children(team, member); child++)
+    for (int child = 2 * member + 1; child < end_of_children(team, member); child++) {
+        const int64_t start_ns = trace_clock();
         flag_await(&team->seats[child].done, team->seats[child].jobs, team_spin_ns(team->members));
+        trace_wait(start_ns, (uintptr_t)&team->seats[child].done);
+    }
 }
 
 static void *serve(void *argument) {
@@ -46,11 +51,13 @@ static void *serve(void *argument) {
     thread_team *team = own->team;
     int64_t spin_ns = team_spin_ns(own->member + 1);
     for (int64_t job = 1; flag_await(&own->start, job, spin_ns); job++) {
+        trace_wait(trace_clock(), (uintptr_t)&own->start);
         fesetenv(&team->environment);
         spin_ns = team_spin_ns(team->members);
         start_children(team, own->member);
         team->job(team->argument, own->member);
         join_children(team, own->member);
+        trace_post((uintptr_t)&own->done);
         flag_post(&own->done);
     }
     return NULL;

@@ -89,19 +89,23 @@ static void add_routines(request *q, const driver *d, char *names) {
     }
 }
 
-// `text` is NULL if the command line ends after the option.
-static void add_values(request *q, const driver *d, const char *name, const char *text) {
+// `text` is NULL if the command line ends after the option. Returns whether the option took it.
+static bool add_values(request *q, const driver *d, const char *name, const char *text) {
     for (size_t i = 0; i < PARAMETERS + d->option_count; i++) {
         driver_option *own = i < PARAMETERS ? NULL : &d->options[i - PARAMETERS];
         const parameter *p = own ? &own->spec : &parameters[i];
         failure why;
         if (strcmp(name, p->name) != 0)
             continue;
+        if (own && p->type == SWITCH) {
+            own->is_on = true;
+            return false;
+        }
         if (!text)
             die("--%s needs a value", name);
         if (!parse_values(p, text, own ? &own->values : &q->lists[i], &why))
             die("%s", why.text);
-        return;
+        return true;
     }
     die("unknown option --%s; see %s --help", name, d->name);
 }
@@ -138,7 +142,10 @@ request read_command_line(const driver *d, int argc, char **argv) {
             q.csv = true;
         } else if (strncmp(argument, "--", 2) == 0) {
             const char *name = strsep(&argument, "=") + 2;
-            add_values(&q, d, name, argument ? argument : argv[++i]);
+            const bool takes_value = add_values(&q, d, name, argument ? argument : argv[i + 1]);
+            if (argument && !takes_value)
+                die("--%s takes no value", name);
+            i += takes_value && !argument;
         } else if (argument[0] == '-') {
             die("options start with two dashes, unlike '%s'; see %s --help", argument, d->name);
         } else {

@@ -8,6 +8,7 @@
 typedef struct {
     parameter spec;
     value_list values;
+    bool is_on; // of a switch
 } driver_option;
 
 typedef struct {

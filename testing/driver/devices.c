@@ -24,7 +24,7 @@ static void must(int status) {
 }
 
 int open_devices(const char *word, lib_context **ctx) {
-    int devices[LONGEST_WORD];
+    int devices[LONGEST_WORD] = {0};
     int count = 0;
     for (const char *rest = word; rest; count++) {
         char *end = NULL;

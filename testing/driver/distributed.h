@@ -18,6 +18,9 @@ int threads_per_rank(lib_context *ctx);
 void sum_over_ranks(double *values, size_t count);
 double max_over_ranks(double x); // also a barrier
 
+// Takes each rank's items, and returns them all on the first rank, and none on the others.
+void *gather_on_first_rank(void *items, size_t *count, size_t size);
+
 // Of all ranks together, so far.
 typedef struct {
     double bytes, messages;

@@ -35,6 +35,13 @@ double max_over_ranks(double x) {
     return x;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): as above
+void *gather_on_first_rank(void *items, size_t *count, size_t size) {
+    (void)count;
+    (void)size;
+    return items;
+}
+
 traffic traffic_so_far(void) {
     return (traffic){0, 0};
 }

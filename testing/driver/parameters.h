@@ -66,7 +66,7 @@ typedef enum {
 // Those that every distributed routine takes.
 #define GRID_PARAMETERS (USES(P_KERNEL) - USES(P_LAYOUT))
 
-typedef enum { WHOLE, REAL, WORD, PATH } parameter_type;
+typedef enum { WHOLE, REAL, WORD, PATH, SWITCH } parameter_type;
 
 typedef struct {
     const char *name;

@@ -125,7 +125,7 @@ static void only_the_triangle_moves_even_through_a_quarter_of_the_matrix(void **
     check_on_devices(ctx, "dpotrf", c);
     assert_int_equal(cuda_double.bytes_in, TRIANGLE);
     assert_int_equal(cuda_double.bytes_out, TRIANGLE + TILES * (8 * sizeof(double) + sizeof(int)));
-    lib_context_set_device_cap(ctx, TILES * TILES / 4 * TILE_BYTES);
+    lib_context_set_device_cap(ctx, (size_t)TILES * TILES / 4 * TILE_BYTES);
     cuda_double.bytes_in = cuda_double.peak_bytes = 0;
     check_on_devices(ctx, "dpotrf", c);
     assert_in_range(cuda_double.bytes_in, TRIANGLE, TRIANGLE * 3 / 2);
@@ -161,21 +161,21 @@ static void a_small_device_takes_smaller_tiles_or_nothing(void **state) {
 // current.
 static void a_call_keeps_its_place_in_the_callers_stream(void **state) {
     (void)state;
-    enum { N = 24, BYTES = N * N * sizeof(double) };
+    enum { N = 24, ENTRIES = N * N, BYTES = ENTRIES * sizeof(double) };
     lib_context *ctx = on_devices("2", 8);
     cudaStream_t stream = NULL;
     double *host = NULL;
     double *on_device = NULL;
     int current = 0;
     cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, 0);
-    cudaMallocHost((void **)&host, 3 * BYTES);
-    cudaMalloc((void **)&on_device, 2 * BYTES);
+    cudaMallocHost((void **)&host, 3 * (size_t)BYTES);
+    cudaMalloc((void **)&on_device, 2 * (size_t)BYTES);
     assert_int_equal(lib_context_set_stream(ctx, 0, stream), LIB_ERR_SETTING);
     assert_int_equal(lib_context_set_stream(ctx, 2, stream), 0);
     cudaSetDevice(1);
     for (int round = 0; round < 40; round++) {
-        double *a = round % 2 ? on_device : host + N * N;
-        double *square = a + N * N;
+        double *a = round % 2 ? on_device : host + ENTRIES;
+        double *square = a + ENTRIES;
         for (int i = 0; i < N * N; i++)
             host[i] = i % (N + 1) == 0 ? (round + 1) * (round + 1) : 0;
         cudaMemcpy2DAsync(a, BYTES, host, BYTES, BYTES, 1, cudaMemcpyDefault, stream);
@@ -223,7 +223,7 @@ static void each_call_may_fail(void **state) {
     (void)state;
     const int stride = SANITIZED ? 7 : 1;
     lib_context *ctx = on_devices("0+1", 8);
-    lib_context_set_device_cap(ctx, 4 * 512);
+    lib_context_set_device_cap(ctx, 2048);
     for (size_t i = 0; i < COUNT(memories); i++)
         for (int64_t call = 1;
              run_with_fault(ctx, memories[i], &cuda_double.calls, &cuda_double.failing_call, call);

@@ -215,7 +215,7 @@ static int add_value(lib_task *self, void *const arguments[]) {
     return *(const double *)arguments[0] < 0;
 }
 
-static int sum_terms(lib_tasks *tasks, int terms, int failing, double *sum) {
+static int sum_terms(lib_tasks *tasks, int terms, int failing, const double *sum) {
     for (int i = 1; i <= terms; i++) {
         const double term = i == failing ? -1 : 1.0 / i;
         const lib_argument arguments[] = {

@@ -68,7 +68,8 @@ int lib_comm_create(lib_context *ctx, MPI_Comm ranks, lib_comm **comm) {
         return LIB_ERR_MPI;
 
     MPI_Comm_size(own, &size);
-    lib_comm *made = calloc(1, sizeof *made + 3 * (size_t)size * sizeof made->counters[0]);
+    lib_comm *made = calloc(1, sizeof *made + (TRANSPORT_COUNTERS + 2) * (size_t)size *
+                                                  sizeof made->counters[0]);
     int info = !comm ? -2 : !made ? LIB_ERR_NO_MEMORY : 0;
     if (find_cpu_share(own, &cpu_share) != MPI_SUCCESS ||
         MPI_Allreduce(MPI_IN_PLACE, &info, 1, MPI_INT, MPI_MIN, own) != MPI_SUCCESS)
@@ -79,6 +80,9 @@ int lib_comm_create(lib_context *ctx, MPI_Comm ranks, lib_comm **comm) {
         return info;
     }
     mpi_transport_open(&made->net, own, made->counters);
+    int world_rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+    trace_set_rank(world_rank);
     made->ctx = resolve_context(ctx);
     made->cpu_share = cpu_share;
     *comm = made;

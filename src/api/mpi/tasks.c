@@ -47,7 +47,7 @@ static int insert_message(lib_tasks *tasks, lib_comm *comm, message_kind kind, c
     if (info != 0)
         return refuse_task(tasks, info);
 
-    int *count = &comm->counters[(1 + (int)kind) * comm->net.base.size + peer];
+    int *count = &comm->counters[(TRANSPORT_COUNTERS + (int)kind) * comm->net.base.size + peer];
     *count = (*count + 1) % TASK_TOKENS;
     const message part = {kind, peer, .tag = 1 + *count, .completed = fulfil};
     task_message m = {{part, part}, .comm = comm};

@@ -131,19 +131,19 @@ static int run_member(const batch *base, int64_t i, library_call *call) {
 int ROUTINE(potrf_batch)(lib_context *ctx, char uplo, const int64_t n[], scalar *const a[],
                          const int64_t lda[], int64_t count, int info[]) {
     const cholesky_batch p = {
-        {ROUTINE_NAME("potrf_batch"), count, info, 5, check_member, flops_of_member, run_member},
+        {ROUTINE_NAME("potrf_batch"), count, 5, check_member, flops_of_member, run_member},
         uplo,
         n,
         lda,
         .a = a};
-    return run_batch(ctx, PRECISION_INDEX, &p.base, (bool[]){true, n, a, lda});
+    return run_batch(ctx, PRECISION_INDEX, &p.base, (bool[]){true, n, a, lda}, info);
 }
 
 int ROUTINE(posv_batch)(lib_context *ctx, char uplo, const int64_t n[], const int64_t nrhs[],
                         scalar *const a[], const int64_t lda[], scalar *const b[],
                         const int64_t ldb[], int64_t count, int info[]) {
     const cholesky_batch p = {
-        {ROUTINE_NAME("posv_batch"), count, info, 8, check_member, flops_of_member, run_member},
+        {ROUTINE_NAME("posv_batch"), count, 8, check_member, flops_of_member, run_member},
         uplo,
         n,
         lda,
@@ -151,5 +151,5 @@ int ROUTINE(posv_batch)(lib_context *ctx, char uplo, const int64_t n[], const in
         ldb,
         a,
         b};
-    return run_batch(ctx, PRECISION_INDEX, &p.base, (bool[]){true, n, nrhs, a, lda, b, ldb});
+    return run_batch(ctx, PRECISION_INDEX, &p.base, (bool[]){true, n, nrhs, a, lda, b, ldb}, info);
 }

@@ -28,8 +28,7 @@ typedef struct {
     char transa, transb;
     int64_t m, n, k;
     scalar alpha, beta;
-    const scalar *a, *b;
-    scalar *c;
+    const scalar *a, *b, *c;
     int64_t lda, ldb, ldc;
 } gemm_arguments;
 
@@ -54,6 +53,7 @@ static inline int run_gemm(library_call *call, const gemm_arguments *g) {
                          (coefficient)g->alpha, (coefficient)g->beta, .part = PART_ALL});
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): C is written through its view
 // Flattened, so that a small call passes its arguments in registers.
 __attribute__((flatten)) int ROUTINE(gemm)(lib_context *ctx, char transa, char transb, int64_t m,
                                            int64_t n, int64_t k, scalar alpha, const scalar *a,
@@ -73,6 +73,8 @@ __attribute__((flatten)) int ROUTINE(gemm)(lib_context *ctx, char transa, char t
                     transb, m, n, k);
     return info;
 }
+
+// NOLINTEND(readability-non-const-parameter)
 
 // ---- A batch of those ----
 
@@ -112,7 +114,7 @@ int ROUTINE(gemm_batch)(lib_context *ctx, char transa, char transb, const int64_
                         scalar beta, scalar *const c[], const int64_t ldc[], int64_t count,
                         int info[]) {
     const gemm_batch p = {
-        {ROUTINE_NAME("gemm_batch"), count, info, 14, check_member, flops_of_member, run_member},
+        {ROUTINE_NAME("gemm_batch"), count, 14, check_member, flops_of_member, run_member},
         {transa, transb, .alpha = alpha, .beta = beta},
         m,
         n,
@@ -124,7 +126,7 @@ int ROUTINE(gemm_batch)(lib_context *ctx, char transa, char transb, const int64_
         b,
         c};
     return run_batch(ctx, PRECISION_INDEX, &p.base,
-                     (bool[]){true, true, m, n, k, true, a, lda, b, ldb, true, c, ldc});
+                     (bool[]){true, true, m, n, k, true, a, lda, b, ldb, true, c, ldc}, info);
 }
 
 // ---- Symmetric and Hermitian matrices ----

@@ -133,11 +133,11 @@ static int run_member(const batch *base, int64_t i, library_call *call) {
 int ROUTINE(getrf_batch)(lib_context *ctx, const int64_t m[], const int64_t n[], scalar *const a[],
                          const int64_t lda[], int64_t *const ipiv[], int64_t count, int info[]) {
     const lu_batch p = {
-        {ROUTINE_NAME("getrf_batch"), count, info, 6, check_member, flops_of_member, run_member},
+        {ROUTINE_NAME("getrf_batch"), count, 6, check_member, flops_of_member, run_member},
         m,
         n,
         lda,
         a,
         ipiv};
-    return run_batch(ctx, PRECISION_INDEX, &p.base, (bool[]){m, n, a, lda, ipiv});
+    return run_batch(ctx, PRECISION_INDEX, &p.base, (bool[]){m, n, a, lda, ipiv}, info);
 }

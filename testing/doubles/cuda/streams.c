@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "doubles/cuda/internal.h"
+#include "runtime/clock.h"
 
 enum { MOST_STREAMS = 48 };
 
@@ -31,6 +32,8 @@ struct CUstream_st {
 struct CUevent_st {
     int device;
     vector_clock clock;
+    bool is_timed;
+    int64_t passed_ns;
 };
 
 typedef struct past_access past_access;
@@ -220,11 +223,11 @@ cudaError_t cudaDeviceSynchronize(void) {
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
-    (void)flags;
     if (call_fails())
         return cudaErrorUnknown;
     *event = new_object(sizeof **event);
     (*event)->device = current_device();
+    (*event)->is_timed = flags != cudaEventDisableTiming;
     return cudaSuccess;
 }
 
@@ -233,10 +236,24 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
     return cudaSuccess;
 }
 
+static void note_time(const operation *op) {
+    *(int64_t *)op->views[0] = clock_nanoseconds();
+}
+
+cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end) {
+    if (call_fails() || !require(start->is_timed && end->is_timed && start->device == end->device,
+                                 "timing events of one device"))
+        return cudaErrorInvalidResourceHandle;
+    *ms = 1e-6F * (float)(end->passed_ns - start->passed_ns);
+    return cudaSuccess;
+}
+
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     if (call_fails() ||
         !require(event->device == device_of_stream(stream), "an event of the stream's device"))
         return cudaErrorInvalidResourceHandle;
+    if (event->is_timed)
+        enqueue(stream, (operation){note_time, .views = {&event->passed_ns}});
     event->clock = resolve(stream)->clock;
     return cudaSuccess;
 }

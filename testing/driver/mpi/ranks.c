@@ -2,6 +2,7 @@
 
 #include <cblas.h>
 #include <limits.h>
+#include <stdlib.h>
 
 lib_comm *world;
 
@@ -57,6 +58,27 @@ double max_over_ranks(double x) {
     if (world)
         MPI_Allreduce(MPI_IN_PLACE, &x, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return x;
+}
+
+void *gather_on_first_rank(void *items, size_t *count, size_t size) {
+    double total = (double)*count;
+    if (!world)
+        return items;
+    sum_over_ranks(&total, 1);
+    if (total * (double)size > INT_MAX)
+        die("more than 2 GiB to gather from the ranks");
+    const int bytes = (int)(*count * size);
+    int *counts = allocate(2 * (size_t)rank_count(), sizeof *counts);
+    int *offsets = counts + rank_count();
+    MPI_Gather(&bytes, 1, MPI_INT, counts, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    for (int rank = 1; rank < rank_count(); rank++)
+        offsets[rank] = offsets[rank - 1] + counts[rank - 1];
+    *count = is_first_rank() ? (size_t)total : 0;
+    void *all = allocate(*count, size);
+    MPI_Gatherv(items, bytes, MPI_BYTE, all, counts, offsets, MPI_BYTE, 0, MPI_COMM_WORLD);
+    free(items);
+    free(counts);
+    return all;
 }
 
 traffic traffic_so_far(void) {

@@ -82,7 +82,8 @@ static void restore(void *state) {
 
 // Of the entries that are not zero in a band; of whole tiles, with the fill-in, in the others.
 static void count_flops(tile_state *s, bool solves) {
-    const double entries = (double)(lib_tile_matrix_bytes(s->a) / entry_bytes(s->x.precision));
+    const double entries =
+        (double)lib_tile_matrix_bytes(s->a) / (double)entry_bytes(s->x.precision);
     for (int64_t j = 0; j < s->count && !solves; j++) {
         const char *next = j + 1 < s->count ? lib_tile_matrix_tile(s->a, j + 1, j + 1)
                                             : (char *)lib_tile_matrix_tile(s->a, 0, 0) +

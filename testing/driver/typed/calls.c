@@ -72,6 +72,7 @@ CALL(sgesv, MIXED(gesv)(ctx, p->n, p->nrhs, ARRAY(A), VECTOR(B), ARRAY(C), ARRAY
 #endif
 
 #define BATCH ((const batch_state *)p->state)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it takes a type
 #define ARRAYS(type, name) (type *const *)BATCH->arrays[name], BATCH->ld[name]
 #define MEMBERS BATCH->count, BATCH->info
 #define TILES ((const tile_state *)p->state)
