@@ -8,6 +8,7 @@ deps:
 	@scripts/install-packages gcc libc6-dev binutils pkg-config libopenblas-dev liblapacke-dev \
 		$(if $(filter-out demo,$(or $(GOALS),all)),libopenmpi-dev openmpi-bin) \
 		$(if $(filter-out demo all install,$(GOALS)),libscalapack-openmpi-dev) \
+		$(if $(filter-out demo bench% all install gpu-check,$(GOALS)),libsimgrid-dev) \
 		$(if $(filter bench%,$(GOALS)),iproute2 python3-scipy) \
 		$(if $(filter-out demo bench% all install,$(GOALS)),libcmocka-dev libsimde-dev \
 			libopenblas0-serial libopenblas0-openmp libblas3 liblapack3 libblas-test liblapack-test \
@@ -41,7 +42,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wdouble-promotion -Wundef -Wvla -Wformat=2 -Wno-psabi $(WERROR)
 # No contraction: the same bits need every FMA to be written out. Not overridden by CFLAGS.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Iinclude -Isrc \
-	-Itesting $(call system_headers,openblas) $(if $(filter-out /usr,$(CUDA)),-isystem $(CUDA)/include) $(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
+	-Itesting -Itiming $(call system_headers,openblas) $(if $(filter-out /usr,$(CUDA)),-isystem $(CUDA)/include) $(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
 # GCC on x86 clears a struct with `rep stos`, which takes a tenth of the time of a small call.
 TUNING := $(shell $(CC) -mstringop-strategy=libcall -fsyntax-only -xc /dev/null 2>/dev/null && echo -mstringop-strategy=libcall)
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(TUNING) $(WARNINGS) $(SANITIZE) -fPIC \
@@ -97,9 +98,10 @@ SHARED_CUDA := $(if $(CUDA),$(BUILD)/lib/libtilelib_cuda.so)
 CUDA_PEERS := $(if $(CUDA),$(BUILD)/lib/libtilelib_cuda_peers.so)
 LIBRARIES := $(SHARED) $(SHARED_CUDA) $(CUDA_PEERS) $(SHARED_MPI) $(SHARED_LAPACK) $(SHARED_SCALAPACK)
 STATIC := $(BUILD)/lib/libtilelib.a
-PROGRAMS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
+DRIVERS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
+PROGRAMS := $(DRIVERS) $(BUILD)/bin/tilelib-model
 
-.PHONY: all help demo install bench bench-ranks bench-tasks bench-drop-in gpu-check clean
+.PHONY: all help demo install bench bench-ranks bench-tasks bench-drop-in gpu-check simulate clean
 .SUFFIXES:
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -118,6 +120,7 @@ help:
 	@echo 'make bench-tasks  only those on the dynamic scheduler'
 	@echo 'make bench-drop-in  NumPy and ScaLAPACK under the drop-ins, on the last of REFS'
 	@echo 'make gpu-check DEVICE=0  without MPI: check and time the GPU code beside cuSOLVER and cuBLAS'
+	@echo 'make simulate  potrf or gemm on simulated clusters; ROUTINE, ORDER, GFLOPS, LINK_GBS and RANKS set them'
 	@echo 'make install   under PREFIX=$(PREFIX); DESTDIR and LIBDIR work too'
 
 # Everything is compiled again when MPI comes or goes.
@@ -171,10 +174,39 @@ $(STATIC): $(CORE)
 
 $(BUILD)/bin/tilelib-test: $(call objects,testing/tilelib-test.c)
 $(BUILD)/bin/tilelib-time: $(call objects,$(wildcard timing/*.c))
-$(PROGRAMS): $(DRIVER) $(STATIC)
+$(DRIVERS): $(DRIVER) $(STATIC)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
 	@$(LINK) $(filter %.o,$^) $(STATIC) -Wl,-rpath,'$$ORIGIN/../lib' $(MPI_LIBS) $(CHECK_LIBS) -o $@
+
+# It runs the texts of the pipelines, so it takes the objects with all their symbols.
+RANK_TEXTS := $(filter-out %/mpi_transport.c,$(wildcard src/dist/*.c))
+$(BUILD)/bin/tilelib-model: $(call objects,$(wildcard timing/model/*.c) $(RANK_TEXTS) \
+		$(addprefix testing/record/,graph.c ranks.c recorder.c)) $(SERIAL_DRIVER) $(CORE)
+	@mkdir -p $(@D)
+	@echo '  LD  $@'
+	@$(LINK) $^ $(CHECK_LIBS) -o $@
+
+# SMPI loads a copy of the program for each rank, so it has only what the texts call.
+$(BUILD)/bin/simulate: timing/cluster/simulate.c $(wildcard src/dist/*.c) \
+		$(call objects,$(addprefix testing/,record/graph.c record/ranks.c record/recorder.c driver/support.c) \
+		$(wildcard src/static/*.c src/static/emulated/*.c) src/kernels/engine.c src/kernels/crt.c \
+		$(addprefix src/runtime/,flag.c trace.c)) $(call objects,$(RANK_TEXTS))
+	@smpicc -O2 -Wl,-Bsymbolic-functions -std=c11 -D_GNU_SOURCE -DSMPI_NO_OVERRIDE_MALLOC -Iinclude -Isrc -Itesting $< src/dist/mpi_transport.c \
+		$(filter %.o,$^) -lm -o $@
+$(BUILD)/bin/draw: $(call objects,timing/cluster/draw.c timing/model/plot.c testing/driver/support.c)
+	@$(LINK) $^ -lm -o $@
+
+ROUTINE ?= potrf
+ORDER ?= 20000
+GFLOPS ?= 500
+LINK_GBS ?= 2.5
+RANKS ?= 16 32 64 128 256
+simulate: all $(BUILD)/bin/simulate $(BUILD)/bin/draw
+	@timing/cluster/run $(BUILD)/bin/simulate $(ROUTINE) $(ORDER) $(GFLOPS) $(LINK_GBS) $(RANKS) >$(BUILD)/simulated.csv
+	@cat $(BUILD)/simulated.csv
+	@$(BUILD)/bin/draw 'Simulated: pd$(ROUTINE), n = $(ORDER), $(GFLOPS) Gflop/s and $(LINK_GBS) GB/s a rank' \
+		$(BUILD)/simulated.svg <$(BUILD)/simulated.csv
 
 demo: all
 	@$(BUILD)/bin/tilelib-time dpotrf dgemm --n 64,300,2000 --rounds 3 --ref libopenblas.so.0

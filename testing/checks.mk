@@ -4,7 +4,7 @@ CUDA_SOURCES := $(shell find src/gpu timing/cuda testing/doubles/cuda -name '*.c
 WITHOUT := $(if $(CUDA),,$(CUDA_SOURCES))
 UNIT_OBJECTS := $(call objects,$(filter-out $(WITHOUT),$(wildcard testing/unit/test_*.c testing/unit/typed/test_*.c)))
 UNIT := $(addprefix $(BUILD)/test/,$(basename $(notdir $(UNIT_OBJECTS))))
-HARNESS := $(call objects,testing/unit/harness.c $(wildcard testing/record/*.c)) $(SERIAL_DRIVER)
+HARNESS := $(call objects,testing/unit/harness.c $(filter-out %/ranks.c,$(wildcard testing/record/*.c))) $(SERIAL_DRIVER)
 ON_RANKS := $(if $(DIST),$(patsubst testing/%.c,$(BUILD)/test/%,$(filter-out $(WITHOUT),$(wildcard testing/mpi/test_*.c))))
 EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
 	test_accuracy test_arrays test_emulation test_emulated_routines \
@@ -16,7 +16,7 @@ wrap = $(addprefix -Xlinker --wrap=,$(1))
 $(BUILD)/test/test_resources: TEST_LIBS := $(call wrap,mmap aligned_alloc pthread_create lib_internal_flag_post)
 $(BUILD)/test/mpi/test_failures: TEST_LIBS := $(call wrap,mmap malloc calloc realloc free)
 $(BUILD)/test/mpi/test_scalapack: TEST_LIBS := -lscalapack-openmpi
-$(BUILD)/test/test_messages: $(call objects,$(filter-out %/mpi_transport.c,$(wildcard src/dist/*.c)))
+$(BUILD)/test/test_messages: $(call objects,$(RANK_TEXTS))
 # The back end's own objects on the double of CUDA, under the back end's name; and the peers on that.
 CUDA_DOUBLE := $(BUILD)/test/double/libtilelib_cuda.so.$(VERSION)
 $(CUDA_DOUBLE): $(call objects,$(filter src/% testing/doubles/%,$(CUDA_SOURCES)))
@@ -48,7 +48,7 @@ $(PLAIN_PROGRAMS): $(BUILD)/test/%: $(BUILD)/obj/testing/unit/%.o $(call objects
 	@$(LINK) $^ -rdynamic $(CORE_LIBS) -o $@
 
 unit-programs: $(UNIT) $(ON_RANKS)
-test-programs: all unit-programs $(PLAIN_PROGRAMS) $(if $(CUDA),$(BUILD)/test/double/peers.so)
+test-programs: all unit-programs $(PLAIN_PROGRAMS) $(BUILD)/bin/simulate $(if $(CUDA),$(BUILD)/test/double/peers.so)
 
 # The AVX-512 kernels again, on portable intrinsics, so that any CPU with AVX2 tests their logic.
 emulated-programs: $(CORE)
@@ -91,14 +91,14 @@ lint-warnings:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict WERROR=-Werror CFLAGS='-O1 -fsyntax-only' all-objects
 
 $(call objects,$(wildcard timing/openmp/*.c)): OPTIMIZE := -fopenmp
-all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) $(WITHOUT) docs/% \
+all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) $(WITHOUT) docs/% %/simulate.c \
 	$(if $(DIST),,$(DIST_SOURCES) $(SCALAPACK_SOURCES) timing/drop_in/% testing/mpi/% testing/driver/mpi/%),$(filter %.c,$(C_FILES))))
 
 # tidy/PRECISION/INSTRUCTION SET/SOURCE
 tidy_word = $(word $(1),$(subst /, ,$*))
 tidy/%:
 	@clang-tidy --quiet $(if $(filter s/%,$*),'--checks=-clang-analyzer-*') \
-		$(patsubst $(call tidy_word,1)/$(call tidy_word,2)/%,%,$*) -- $(LANGUAGE) $(WARNINGS) \
+		$(patsubst $(call tidy_word,1)/$(call tidy_word,2)/%,%,$*) -- $(if $(filter %/simulate.c,$*),-isystem /usr/include/smpi) $(LANGUAGE) $(WARNINGS) \
 		-Xclang -analyzer-config -Xclang max-nodes=50000 -fno-caret-diagnostics $(if $(findstring /openmp/,$*),-fopenmp) -DPRECISION=$(call tidy_word,1) $(ISA_FLAGS_$(call tidy_word,2))
 
 format:

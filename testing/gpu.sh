@@ -23,3 +23,11 @@ test_cuda_is_loaded_only_for_a_device() {
     [ -z "$(grep -E 'libcu|_cuda' loaded)" ]
     [ -z "$(ldd "$build"/lib/libtilelib{,_lapack}.so | grep -E 'libcu(dart|blas)')" ]
 }
+
+test_a_trace_has_the_streams() {
+    mkdir -p bin
+    cp "$build/bin/tilelib-time" bin
+    LD_LIBRARY_PATH=$build/test/double bin/tilelib-time dpotrf --n 60 --nb 20 --device 0+1 --rounds 1 --trace gpu.json
+    grep -q '"GPU 1 upload"' gpu.json
+    [ "$(grep -c '"name":"potrf"' gpu.json)" = 3 ]
+}

@@ -26,8 +26,37 @@ static bool layers_fit(pattern g, const layout_request *r) {
     return g.c == 1 || r->c > 0 || (g.p * g.q > 1 && (g.c - 1) * share <= room);
 }
 
-// Layers also cost copies and sums, so they must save a tenth.
+// A column of L starts on p ranks, or on r - 1. Each sends its part to the top of a binomial tree,
+// after summing the layers' shares of it; and each rank receives two parts.
+double chain_of_columns(pattern g) {
+    if (g.symmetric)
+        return fmax(log2(g.p - 1) / (g.p - 1), g.p > 2 ? 2.0 / g.p : 0);
+    const double received = (g.q > 1 ? 1.0 / g.p : 0) + (g.p > 1 ? 1.0 / g.q : 0);
+    return fmax(log2(g.p + g.q - 1) / g.p, received) + log2(g.c) / g.p;
+}
+
+// In the time of a link for one entry, during which a rank is taken to do FLOPS_AN_ENTRY. A product
+// hides most of the traffic of its factors, but not the sum of its layers.
+static double time_on_a_switch(pattern g, const layout_request *r) {
+    enum { FLOPS_AN_ENTRY = 1200 };
+    const double m = (double)r->rows;
+    const double n = (double)r->cols;
+    if (is_factored(r))
+        return n * n * (n / 3 / FLOPS_AN_ENTRY / ranks_in(g) + chain_of_columns(g) / 2);
+    const double sum = fmax(m, n) * (g.c - 1);
+    const double factors = traffic_of(g, r) - sum;
+    return fmin(m, n) * (fmax(2 * fmax(m, n) / FLOPS_AN_ENTRY, factors) + factors / 10 + sum) /
+           ranks_in(g);
+}
+
+// A few ranks are likely to share a link, and then their traffic counts; layers also cost copies
+// and sums, so they must save a tenth. Many have a switch between them.
 static bool is_better(pattern g, pattern best, const layout_request *r) {
+    enum { MANY = 16 };
+    if (r->ranks >= MANY && best.p > 0 && r->wants_layers && (g.c > 1) != (best.c > 1))
+        return g.c > 1;
+    if (r->ranks >= MANY && best.p > 0 && r->rows > 0 && r->cols > 0)
+        return time_on_a_switch(g, r) < time_on_a_switch(best, r);
     if (ranks_in(g) != ranks_in(best))
         return ranks_in(g) > ranks_in(best);
     if (r->wants_layers && (g.c > 1) != (best.c > 1))

@@ -14,8 +14,13 @@ typedef struct {
     bool wants_layers, allows_symmetric;
 } layout_request;
 
-// Among the patterns that use the most ranks, the one that sends least. It has p = 0 if none fits.
+// On a few ranks, the one that sends least of the patterns that use the most. On many, the one that
+// should be quickest. It has p = 0 if none fits.
 pattern choose_pattern(const layout_request *r);
+
+// Cholesky passes each column on before it can finish the next. This is the time of all those
+// steps, over that of one link for the whole triangle.
+double chain_of_columns(pattern g);
 
 pattern largest_symmetric_pattern(int ranks);
 

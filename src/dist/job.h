@@ -25,6 +25,10 @@ typedef struct {
     bool per_tile, slices, replicates_diagonal;
 } dist_options;
 
+enum { FMA_DEPTH = 256, USUAL_LOOK_AHEAD = 2 };
+#define USUAL_OPTIONS                                                                              \
+    ((dist_options){FMA_DEPTH, USUAL_LOOK_AHEAD, MOST_LAYERS, ANY_ROLE, .tree = BINOMIAL})
+
 // Grows during the rehearsal, and so never after it.
 typedef struct {
     void *items;

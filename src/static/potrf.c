@@ -71,7 +71,13 @@ static int64_t automatic_tile_size(const matrix *a) {
     const int64_t n = a->rows;
     if (n <= (a->kernels->cost < 1 ? 360 : a->kernels->cost > 2 ? 112 : 168))
         return n;
-    const int64_t size = n <= 500 ? 48 : n <= 1800 ? 96 : n <= 7000 ? 120 : 240;
+    const int64_t size = n <= 500    ? 48
+                         : n <= 1800 ? 96
+                         : n < 3800  ? 120
+                         : n < 5000  ? 72
+                         : n < 6200  ? 96
+                         : n < 12500 ? 120
+                                     : 240;
     return a->kernels->panel_rows > 0 ? size : 2 * size;
 }
 

@@ -25,7 +25,7 @@ uint64_t parameters_of(const routine *r) {
            (r->distributed ? GRID_PARAMETERS : USES(P_PAD));
 }
 
-static void print_option(const parameter *p) {
+void print_option(const parameter *p) {
     printf("  --%-10s %s", p->name, p->help);
     if (p->words)
         printf(": %s", p->words);
@@ -91,7 +91,7 @@ static void add_routines(request *q, const driver *d, char *names) {
 
 // `text` is NULL if the command line ends after the option. Returns whether the option took it.
 static bool add_values(request *q, const driver *d, const char *name, const char *text) {
-    for (size_t i = 0; i < PARAMETERS + d->option_count; i++) {
+    for (size_t i = q ? 0 : PARAMETERS; i < PARAMETERS + d->option_count; i++) {
         driver_option *own = i < PARAMETERS ? NULL : &d->options[i - PARAMETERS];
         const parameter *p = own ? &own->spec : &parameters[i];
         failure why;
@@ -108,6 +108,15 @@ static bool add_values(request *q, const driver *d, const char *name, const char
         return true;
     }
     die("unknown option --%s; see %s --help", name, d->name);
+}
+
+int read_option(request *q, const driver *d, char **arguments) {
+    char *text = arguments[0];
+    const char *name = strsep(&text, "=") + 2;
+    const bool takes_value = add_values(q, d, name, text ? text : arguments[1]);
+    if (text && !takes_value)
+        die("--%s takes no value", name);
+    return takes_value && !text;
 }
 
 static void check_options_apply(const request *q, const driver *d) {
@@ -141,11 +150,7 @@ request read_command_line(const driver *d, int argc, char **argv) {
         } else if (strcmp(argument, "--csv") == 0) {
             q.csv = true;
         } else if (strncmp(argument, "--", 2) == 0) {
-            const char *name = strsep(&argument, "=") + 2;
-            const bool takes_value = add_values(&q, d, name, argument ? argument : argv[i + 1]);
-            if (argument && !takes_value)
-                die("--%s takes no value", name);
-            i += takes_value && !argument;
+            i += read_option(&q, d, argv + i);
         } else if (argument[0] == '-') {
             die("options start with two dashes, unlike '%s'; see %s --help", argument, d->name);
         } else {

@@ -30,4 +30,9 @@ uint64_t parameters_of(const routine *r);
 // Answers --help and --version, and dies on bad input.
 request read_command_line(const driver *d, int argc, char **argv);
 
+// Reads the option that the arguments start with, which is one of the driver's own if `q` is NULL.
+// Returns how many more arguments it took.
+int read_option(request *q, const driver *d, char **arguments);
+void print_option(const parameter *p);
+
 #endif

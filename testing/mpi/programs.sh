@@ -58,3 +58,20 @@ test_only_the_mpi_library_needs_mpi() {
     [ -z "$(ldd "$build/lib/libtilelib.so" | grep -F libmpi)" ]
     [ -z "$(nm -gD --defined-only "$build/lib/libtilelib_mpi.so" | awk '$3 !~ /^lib_/')" ]
 }
+
+test_the_plan_has_the_layout_and_the_bytes_of_the_real_run() {
+    for routine in potrf gemm; do
+        tilelib-model plan $routine --n 700 --ranks 6 --gflops 1 --csv >plan.csv
+        $mpirun 6 tilelib-test pd$routine --n 700 --layout auto,2d,2.5d --csv | column bytes_sent >counted
+        [ "$(grep -E '^routine|,yes,' plan.csv | column bytes_sent)" = "$(head -n 1 counted)" ]
+        [ -z "$(grep -vxFf <(column bytes_sent <plan.csv) counted)" ]
+    done
+}
+
+test_a_trace_has_the_messages_of_all_ranks() {
+    $mpirun 3 tilelib-time pdpotrf --n 300 --rounds 1 --trace ranks.json --efficiency --csv >traced.csv
+    [ "$(grep -c '"ph":"e".*"name":"receive"' ranks.json)" = "$(column messages_sent <traced.csv)" ]
+    column serialization <traced.csv | awk '{ exit !($1 > 0 && $1 < 1) }'
+    TILELIB_TRACE=own.json $mpirun 2 tilelib-test pdgemm --n 100
+    grep -q '"name":"send","pid":1' own.json.1
+}

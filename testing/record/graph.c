@@ -25,6 +25,36 @@ void graph_free(task_graph *g) {
     g->timelines = NULL;
 }
 
+static bool can_happen(const task_graph *g, const event *e, const int64_t *posts) {
+    return (e->kind != AWAIT && e->kind != POST) ||
+           (e->flag >= 0 && e->flag < g->flags && (e->kind == POST || posts[e->flag] >= e->posts));
+}
+
+bool walk_graph(const task_graph *g, void (*visit)(void *argument, int worker, size_t position),
+                void *argument) {
+    int64_t *posts = allocate((size_t)g->flags, sizeof *posts);
+    size_t *positions = allocate((size_t)g->workers, sizeof *positions);
+    bool has_ended = false;
+    for (bool moved = true; moved;) {
+        moved = false;
+        has_ended = true;
+        for (int w = 0; w < g->workers; w++) {
+            const timeline *t = &g->timelines[w];
+            for (; positions[w] < t->count && can_happen(g, &t->events[positions[w]], posts);
+                 positions[w]++) {
+                if (t->events[positions[w]].kind == POST)
+                    posts[t->events[positions[w]].flag]++;
+                visit(argument, w, positions[w]);
+                moved = true;
+            }
+            has_ended = has_ended && positions[w] == t->count;
+        }
+    }
+    free(posts);
+    free(positions);
+    return has_ended;
+}
+
 // What a worker knows at some point: clock[w] events of worker w have happened before it.
 typedef struct {
     const size_t *clock;
@@ -74,17 +104,14 @@ static void learn_from(simulation *s, moment *now, moment post) {
     now->clock = joined;
 }
 
-// False if the worker has to wait.
-static bool take_event(simulation *s, moment *now, const event *e) {
-    const bool on_flag = e->kind == AWAIT || e->kind == POST;
-    if (on_flag && (e->flag < 0 || e->flag >= s->graph->flags)) {
-        s->report.fault = FLAG_OUT_OF_RANGE;
-    } else if (e->kind == AWAIT) {
-        const flag_history *f = &s->flags[e->flag];
-        if (e->posts > (int64_t)f->count)
-            return false;
+static void take_event(void *argument, int worker, size_t position) {
+    simulation *s = argument;
+    moment *now = &s->workers[worker];
+    const event *e = &s->graph->timelines[worker].events[position];
+    now->position = position;
+    if (e->kind == AWAIT) {
         if (e->posts > 0)
-            learn_from(s, now, f->posts[e->posts - 1]);
+            learn_from(s, now, s->flags[e->flag].posts[e->posts - 1]);
     } else if (e->kind == POST) {
         flag_history *f = &s->flags[e->flag];
         if (f->count > 0 && !happened_before(f->posts[f->count - 1], *now))
@@ -97,19 +124,6 @@ static bool take_event(simulation *s, moment *now, const event *e) {
     } else {
         s->accesses = room_for_one_more(s->accesses, s->access_count, sizeof(memory_access));
         s->accesses[s->access_count++] = (memory_access){*now, e, 0};
-    }
-    return true;
-}
-
-static void run_until_stuck(simulation *s) {
-    for (bool moved = true; moved;) {
-        moved = false;
-        for (moment *now = s->workers; now < s->workers + s->graph->workers; now++) {
-            const timeline *t = &s->graph->timelines[now->worker];
-            for (; now->position < t->count && take_event(s, now, &t->events[now->position]);
-                 now->position++)
-                moved = true;
-        }
     }
 }
 
@@ -158,11 +172,10 @@ graph_report check_graph(const task_graph *g) {
                     .flags = allocate((size_t)g->flags, sizeof(flag_history))};
     for (int w = 0; w < g->workers; w++)
         s.workers[w] = (moment){.clock = new_clock(&s), .worker = w};
-    run_until_stuck(&s);
+    if (!walk_graph(g, take_event, &s))
+        s.report.fault = DEADLOCK;
 
     for (int w = 0; w < g->workers; w++) {
-        if (s.workers[w].position < g->timelines[w].count)
-            s.report.fault = DEADLOCK;
         s.report.makespan = fmax(s.report.makespan, s.workers[w].time);
         s.report.busy_workers += computes(&g->timelines[w]);
     }

@@ -8,12 +8,13 @@ static recorder *active;
 
 // Kernels that the calling thread runs between pipelines are in no graph.
 static void note(event e) {
-    if (active->worker < active->graph.workers)
+    if (active->worker < active->graph.workers && !active->only_counts)
         graph_add(&active->graph, active->worker, e);
 }
 
-static void note_flops(double flops) {
-    note((event){.kind = COMPUTE, .flops = flops});
+static void note_flops(kernel_kind kernel, double flops) {
+    active->flops += flops;
+    note((event){.kind = COMPUTE, .kernel = kernel, .flops = flops});
 }
 
 // A triangle counts as its whole square.
@@ -81,19 +82,20 @@ static void multiply(const product *p) {
     note_input(&p->b);
     note_view(WRITE_MEMORY, &p->c);
     const double order = p->part == PART_ALL ? 0 : (double)p->c.cols;
-    note_flops((2 * entries(&p->c) - order * order) * (double)p->a.view.cols);
+    note_flops(p->part == PART_ALL ? UPDATES : UPDATES_TRIANGLE,
+               (2 * entries(&p->c) - order * order) * (double)p->a.view.cols);
 }
 
 static bool solve(const triangular_system *s) {
     note_input(&s->t);
     note_output(&s->x);
-    note_flops(entries(&s->x.view) * (double)s->t.view.rows);
+    note_flops(SOLVES, entries(&s->x.view) * (double)s->t.view.rows);
     return true;
 }
 
 static int64_t factor(const operand *a) {
     note_output(a);
-    note_flops(entries(&a->view) * (double)a->view.rows / 3);
+    note_flops(FACTORS, entries(&a->view) * (double)a->view.rows / 3);
     return 0;
 }
 
@@ -103,7 +105,7 @@ static void accumulate(const matrix *c, matrix_part part, coefficient beta, cons
     if (addend)
         note_view(READ_MEMORY, addend);
     note_view(WRITE_MEMORY, c);
-    note_flops(entries(c));
+    note_flops(UPDATES, entries(c));
 }
 
 static void add_with_mirror(const product *p, const matrix *w) {
@@ -147,7 +149,7 @@ static void note_pivots(event_kind kind, pivot_list pivots) {
 static void eliminate(const matrix *a, pivot_list pivots) {
     note_view(WRITE_MEMORY, a);
     note_pivots(WRITE_MEMORY, pivots);
-    note_flops(entries(a) * (double)a->cols);
+    note_flops(FACTORS, entries(a) * (double)a->cols);
 }
 
 static void swap_rows(const matrix *a, pivot_list pivots, bool backward) {
@@ -166,7 +168,7 @@ static void finish_reflectors(const matrix *t) {
 static void reflect(const matrix *a, const matrix *t) {
     note_view(WRITE_MEMORY, a);
     note_view(WRITE_MEMORY, t);
-    note_flops(3 * entries(a) * (double)a->cols);
+    note_flops(FACTORS, 3 * entries(a) * (double)a->cols);
 }
 
 static void note_converted(event_kind kind, const converted_operand *x) {
@@ -192,7 +194,7 @@ static void update(const emulated_product *tile, char *scratch, emulation_tally 
     note_converted(READ_MEMORY, &tile->b);
     note_workspace(WRITE_MEMORY, (region){(uintptr_t)scratch, bytes, bytes, 1});
     note_view(WRITE_MEMORY, c);
-    note_flops(2 * (entries(c) - triangle) * (double)tile->a.view.cols);
+    note_flops(UPDATES, 2 * (entries(c) - triangle) * (double)tile->a.view.cols);
 }
 
 static bool await_flag(worker *self, int64_t flag, int64_t posts) {
@@ -204,6 +206,8 @@ static bool await_flag(worker *self, int64_t flag, int64_t posts) {
 static void post_flag(worker *self, int64_t flag) {
     (void)self;
     note((event){.kind = POST, .flag = flag});
+    if (active->only_counts && active->base.between_steps.run)
+        active->base.between_steps.run(active->base.between_steps.argument);
 }
 
 // Addresses that no program can map.

@@ -15,7 +15,9 @@ typedef struct {
     int worker;
     uintptr_t next_address;
     region workspace;
-    bool strayed; // a packed block lay outside the workspace
+    double flops;     // in all, also outside the pipelines
+    bool only_counts; // those, and keeps no events
+    bool strayed;     // a packed block lay outside the workspace
 } recorder;
 
 // The kernels have the geometry of `model`.

@@ -161,7 +161,7 @@ static void a_small_device_takes_smaller_tiles_or_nothing(void **state) {
 // current.
 static void a_call_keeps_its_place_in_the_callers_stream(void **state) {
     (void)state;
-    enum { N = 24, ENTRIES = N * N, BYTES = ENTRIES * sizeof(double) };
+    enum { N = 24, SQUARE = N * N, BYTES = SQUARE * sizeof(double) };
     lib_context *ctx = on_devices("2", 8);
     cudaStream_t stream = NULL;
     double *host = NULL;
@@ -174,8 +174,8 @@ static void a_call_keeps_its_place_in_the_callers_stream(void **state) {
     assert_int_equal(lib_context_set_stream(ctx, 2, stream), 0);
     cudaSetDevice(1);
     for (int round = 0; round < 40; round++) {
-        double *a = round % 2 ? on_device : host + ENTRIES;
-        double *square = a + ENTRIES;
+        double *a = round % 2 ? on_device : host + SQUARE;
+        double *square = a + SQUARE;
         for (int i = 0; i < N * N; i++)
             host[i] = i % (N + 1) == 0 ? (round + 1) * (round + 1) : 0;
         cudaMemcpy2DAsync(a, BYTES, host, BYTES, BYTES, 1, cudaMemcpyDefault, stream);

@@ -4,10 +4,11 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "runtime/trace.h"
 #include "unit/harness.h"
 
 // A problem with a known result.
@@ -227,6 +228,32 @@ static void a_context_can_be_released_during_calls(void **state) {
     problem_free(&known.problem);
 }
 
+static void count_factors(void *count, const trace_event *events, size_t given) {
+    for (size_t i = 0; i < given; i++)
+        *(int *)count += strcmp(events[i].name, "potrf") == 0;
+}
+
+static void a_trace_can_start_and_stop_during_calls(void **state) {
+    (void)state;
+    known_problem known = know("dposv", "n=90 nrhs=20", 16);
+    caller busy = {.ctx = new_context(3, 16), .known = &known, .calls = INT32_MAX};
+    caller own = {.ctx = new_context(2, 16), .known = &known};
+    assert_int_equal(pthread_create(&busy.thread, NULL, keep_calling, &busy), 0);
+    for (int i = 0; i < 20; i++) {
+        int factors = 0;
+        assert_true(trace_start(count_factors, &factors));
+        assert_true(call_once(&own));
+        trace_stop();
+        assert_true(factors >= 6);
+    }
+    busy.calls = 0;
+    pthread_join(busy.thread, NULL);
+    assert_true(busy.right);
+    lib_context_destroy(busy.ctx);
+    lib_context_destroy(own.ctx);
+    problem_free(&known.problem);
+}
+
 int main(void) {
     const struct CMUnitTest first[] = {cmocka_unit_test(eight_threads_make_the_first_call_at_once)};
     const struct CMUnitTest tests[] = {
@@ -237,6 +264,7 @@ int main(void) {
         cmocka_unit_test(two_hundred_workers_give_the_same_bits),
         cmocka_unit_test(openblas_keeps_the_thread_count_that_the_program_set),
         cmocka_unit_test(a_context_can_be_released_during_calls),
+        cmocka_unit_test(a_trace_can_start_and_stop_during_calls),
     };
     const int failed = cmocka_run_group_tests(first, NULL, NULL);
     return failed + run_on_each_kernel(tests, COUNT(tests));

@@ -20,7 +20,7 @@ void dist_call_open(dist_call *call, lib_comm *comm, opinion own) {
 
 // ---- Options ----
 
-enum { FMA_DEPTH = 256, LEAST_DEPTH = 32 };
+enum { LEAST_DEPTH = 32 };
 
 // Panels are gathered for emulation or a device if it would pay on a rank's share of the output,
 // the last operand.
@@ -45,7 +45,8 @@ static const role roles[] = {[LIB_VARIANT_AUTO] = ANY_ROLE,
 static dist_options options_of(const lib_comm_options *o) {
     static const tree_shape trees[] = {
         [LIB_TREE_BINOMIAL] = BINOMIAL, [LIB_TREE_FLAT] = FLAT, [LIB_TREE_CHAIN] = CHAIN};
-    return (dist_options){.look_ahead = o->look_ahead == 0 ? 2 : (int)max64(o->look_ahead, 0),
+    return (dist_options){.look_ahead =
+                              o->look_ahead == 0 ? USUAL_LOOK_AHEAD : (int)max64(o->look_ahead, 0),
                           .most_layers = MOST_LAYERS,
                           .stationary = roles[o->variant],
                           .tree = trees[o->tree],
