@@ -113,12 +113,14 @@ static const char *path_for_case(int option, int cases) {
     return path;
 }
 
-// The workers are still warm from the last timed call.
+// A first call wakes the workers.
 static void trace_one_call(lib_context *ctx, stopwatch *watch, table *row) {
     static int cases;
     const routine *r = watch->routine;
     run_timeline t;
     char title[80];
+    problem_restore(r, &watch->copies[0], watch->original);
+    problem_call(r, ctx, NULL, &watch->copies[0]);
     problem_restore(r, &watch->copies[0], watch->original);
     timeline_begin(&t);
     watch->info = problem_call(r, ctx, NULL, &watch->copies[0]);

@@ -28,7 +28,7 @@ const char *lib_strerror(int info) {
     case LIB_ERR_ENV_VERBOSE:
         return "TILELIB_VERBOSE must be 0 or 1";
     case LIB_ERR_ENV_TRACE:
-        return "TILELIB_TRACE must name a file that can be written";
+        return "TILELIB_TRACE must name a file that can be written, and /tmp must take one too";
     case LIB_ERR_NO_CUDA:
         return "libtilelib_cuda cannot be loaded: tilelib was built without CUDA, or the loader "
                "does not find it or CUDA's libraries";

@@ -26,15 +26,21 @@ static inline int call_begin(library_call *call, lib_context *ctx) {
     const int threads = ctx->settings.threads;
     const int verbose = ctx->settings.verbose;
     const int normwise = ctx->settings.normwise;
-    call->team = (team_executor){.base = {.execute = execute_on_team,
-                                          .tile_size = ctx->settings.tile_size,
-                                          .normwise = normwise > 0,
-                                          .accelerator = ctx->accelerator,
-                                          .reschedule = ctx->settings.reschedule},
-                                 .ctx = ctx,
-                                 .threads = threads,
-                                 .most_workers = 1,
-                                 .cap = ctx->settings.workspace_cap};
+    // Field by field: GCC would build a literal elsewhere, and stall on copying it.
+    executor *e = &call->team.base;
+    e->execute = execute_on_team;
+    e->reschedule = ctx->settings.reschedule;
+    e->accelerator = ctx->accelerator;
+    e->tile_size = ctx->settings.tile_size;
+    e->normwise = normwise > 0;
+    e->emulated_flops = e->device_flops = 0;
+    e->moduli = 0;
+    e->between_steps = (errand){0};
+    call->team.ctx = ctx;
+    call->team.threads = threads;
+    call->team.most_workers = 1;
+    call->team.seat = 0;
+    call->team.cap = ctx->settings.workspace_cap;
     call->kernels = ctx->settings.kernels;
     call->verbose = verbose > 0;
     call->started_ns = call->verbose ? clock_nanoseconds() : 0;

@@ -1,10 +1,9 @@
 #include "api/traced.h"
 
-#include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "kernels/emulation.h"
 #include "runtime/trace.h"
@@ -124,21 +123,47 @@ const kernel_set *traced_kernels(const kernel_set *real) {
     return &own->set;
 }
 
-static int environment_error;
+// ---- TILELIB_TRACE ----
 
-// The file is tried now, so that a bad path is an error and not a lost trace.
+static int environment_error;
+static trace_file file = {.is_per_rank = true};
+
+// Printing an event takes ten times as long as noting it, so they wait in a temporary file until
+// the end.
+static void spool_events(void *spool, const trace_event *events, size_t count) {
+    static trace_event kept[256];
+    const size_t room = sizeof kept / sizeof kept[0];
+    size_t taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        kept[taken] = events[i];
+        taken += is_shown(&events[i]);
+        if (taken == room || i + 1 == count) {
+            fwrite(kept, sizeof kept[0], taken, spool);
+            taken = 0;
+        }
+    }
+    if (count > 0)
+        return;
+    rewind(spool);
+    do {
+        taken = fread(kept, sizeof kept[0], room, spool);
+        write_trace(&file, kept, taken);
+    } while (taken > 0);
+    fclose(spool);
+}
+
+// The file is tried now, so that a bad path is an error and not a lost trace. The spool has no
+// buffer, which the child of a fork would write again.
 static void start_file(void) {
-    static trace_file file = {.is_per_rank = true};
     const char *path = secure_getenv("TILELIB_TRACE");
     if (!path || !*path)
         return;
-    const int trial = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    file.path = trial >= 0 ? realpath(path, NULL) : NULL;
+    FILE *trial = fopen(path, "ae");
+    file.path = trial && fclose(trial) == 0 ? realpath(path, NULL) : NULL;
     file.origin_ns = clock_nanoseconds();
-    if (trial >= 0)
-        close(trial);
-    if (file.path)
-        trace_start(write_trace, &file);
+    FILE *spool = file.path ? tmpfile() : NULL;
+    if (spool && setvbuf(spool, NULL, _IONBF, 0) == 0)
+        trace_start(spool_events, spool);
     else
         environment_error = LIB_ERR_ENV_TRACE;
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "kernels/kernels.h"
+#include "kernels/larger.h"
 
 static inline int64_t min64(int64_t a, int64_t b) {
     return a < b ? a : b;
@@ -12,11 +13,6 @@ static inline int64_t min64(int64_t a, int64_t b) {
 
 static inline int64_t max64(int64_t a, int64_t b) {
     return a > b ? a : b;
-}
-
-// Unlike fmax, keeps a NaN.
-static inline double larger_size(double a, double b) {
-    return __builtin_expect(isnan(a), false) ? a : a > b ? a : b;
 }
 
 static inline int64_t ceil_div(int64_t a, int64_t b) {

@@ -68,6 +68,11 @@ static inline void trace_wait(int64_t start_ns, uint64_t key) {
 
 // ---- Chrome's JSON ----
 
+// Posts and the shortest waits only serve to find the critical path.
+static inline bool is_shown(const trace_event *e) {
+    return e->kind != TRACE_POST && (e->kind != TRACE_WAIT || e->end_ns - e->start_ns >= 1000);
+}
+
 // A sink's argument. The file is opened for the first events; if `is_per_rank`, that of rank r > 0
 // is `path`.r.
 typedef struct {

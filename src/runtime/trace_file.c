@@ -56,7 +56,6 @@ static void write_event(trace_file *file, const trace_event *e) {
     file->messages += is_message;
 }
 
-// It is flushed each time, or the child of a fork would write the same lines again.
 void write_trace(void *file, const trace_event *events, size_t count) {
     trace_file *f = file;
     if (!f->stream && !f->has_failed) {
@@ -71,14 +70,14 @@ void write_trace(void *file, const trace_event *events, size_t count) {
             is_named[e->lane - STREAM_LANES] = true;
             name_lane(f->stream, e);
         }
-        if (e->kind != TRACE_POST && (e->kind != TRACE_WAIT || e->end_ns - e->start_ns >= 1000))
+        if (is_shown(e))
             write_event(f, e);
     }
     if (count == 0)
         fputs("{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":0,\"args\":{\"name\":\"tilelib\"}}"
               "\n]\n",
               f->stream);
-    f->has_failed |= fflush(f->stream) != 0 || ferror(f->stream);
+    f->has_failed |= ferror(f->stream) != 0;
     if (count == 0) {
         f->has_failed |= fclose(f->stream) != 0;
         f->stream = NULL;

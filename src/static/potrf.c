@@ -64,9 +64,10 @@ static int64_t run(const pipeline *base, worker *w) {
     return 0;
 }
 
-// The tile size cuts the sums, so it cannot follow the thread count. It is small enough to keep
-// 64 workers busy from n = 4000, and a multiple of every register tile. Kernels that do not pack
-// do so inside each call, and need larger tiles to pay for it.
+// The tile size cuts the sums, so it cannot follow the thread count. From n = 4000 it gives the 55
+// tiles a side that keep 64 workers within a tenth of their bound, and it is a multiple of every
+// register tile. Kernels that do not pack do so inside each call, and need larger tiles to pay for
+// it.
 static int64_t automatic_tile_size(const matrix *a) {
     const int64_t n = a->rows;
     if (n <= (a->kernels->cost < 1 ? 360 : a->kernels->cost > 2 ? 112 : 168))
@@ -74,9 +75,9 @@ static int64_t automatic_tile_size(const matrix *a) {
     const int64_t size = n <= 500    ? 48
                          : n <= 1800 ? 96
                          : n < 3800  ? 120
-                         : n < 5000  ? 72
-                         : n < 6200  ? 96
-                         : n < 12500 ? 120
+                         : n < 5500  ? 72
+                         : n < 7000  ? 96
+                         : n < 14000 ? 120
                                      : 240;
     return a->kernels->panel_rows > 0 ? size : 2 * size;
 }

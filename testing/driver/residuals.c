@@ -69,7 +69,7 @@ double norm_of(factor f) {
     dense sums = accumulate((accumulation){f, NULL, dense_zeros(IN_D, 1, cols_of(f))}, add_sizes);
     double largest = 0;
     for (int64_t j = 0; j < sums.cols; j++)
-        largest = larger(largest, sums.data[j]);
+        largest = larger_size(largest, sums.data[j]);
     dense_free(&sums);
     return largest;
 }
@@ -175,8 +175,8 @@ double relative_sum(const term *terms, size_t count, double scale, bool sampled)
             if (terms[t].weight != 0)
                 bounds += add_term(&residual, terms[t], &probe) * (t > 0);
         double size = norm_of(general(&residual, 'N')) / norm_of(general(&probe, 'N'));
-        worst = larger(worst,
-                       size == 0 ? 0 : size / (scale != 0 ? scale : bounds) / unit_roundoff(given));
+        worst = larger_size(
+            worst, size == 0 ? 0 : size / (scale != 0 ? scale : bounds) / unit_roundoff(given));
         dense_free(&probe);
         dense_free(&residual);
     }

@@ -6,6 +6,7 @@
 #define DRIVER_RESIDUALS_H
 
 #include "driver/dense.h"
+#include "kernels/larger.h"
 
 // LAPACK's threshold.
 enum { RESIDUAL_LIMIT = 30 };
@@ -48,11 +49,6 @@ static inline char flipped(char trans) {
 // The square Q of QR or LQ, as LAPACK applies it.
 static inline factor orthogonal(const dense *a, const dense *taus, bool lq, char trans) {
     return (factor){a, REFLECTORS, lq ? 'U' : 'L', trans, 'N', taus};
-}
-
-// Unlike fmax, keeps a NaN.
-static inline double larger(double a, double b) {
-    return a > b || isnan(a) ? a : b;
 }
 
 // It takes a Q for 1.

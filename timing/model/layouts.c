@@ -55,7 +55,10 @@ static layout_estimate estimate(const layout_request *request, pattern g, machin
     if (request->for_cholesky)
         e.chain_seconds = chain_of_columns(g) * pow((double)request->rows, 2) / 2 * sizeof(double) /
                           m.bytes_per_second;
-    e.seconds = fmax(e.load_seconds + (m.is_shared ? 0 : e.chain_seconds), e.transfer_seconds);
+    // Work and transfers overlap least when they take as long. The cube is a fit to runs on a slow
+    // link.
+    e.seconds = cbrt(pow(e.load_seconds + (m.is_shared ? 0 : e.chain_seconds), 3) +
+                     pow(e.transfer_seconds, 3));
     return e;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     bool is_auto;
     double bytes_sent, memory_bytes, load_seconds, transfer_seconds;
     double chain_seconds; // of Cholesky's columns
-    double seconds;       // the larger of the transfer, and the load with that chain
+    double seconds;       // predicted
 } layout_estimate;
 
 enum { MOST_ESTIMATES = 8 };

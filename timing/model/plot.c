@@ -72,13 +72,15 @@ static extent draw_axes(FILE *out, const plot *p) {
 }
 
 static void draw_line(FILE *out, const plot *p, extent e, const char *line, size_t number) {
-    static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#000",
+    static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#777",
                                           "#d55e00", "#cc79a7", "#56b4e9"};
-    const char *colour = colours[number % COUNT(colours)];
+    const bool is_dashed =
+        strcmp(line, "auto") == 0 || strcmp(line, "bound") == 0; // they hide others
+    const char *colour = is_dashed ? "#000" : colours[number % COUNT(colours)];
     fprintf(out,
             "<g stroke='%s' fill='%s' stroke-width='2' stroke-dasharray='%s'><polyline fill='none' "
             "points='",
-            colour, colour, number % 4 == 3 ? "3 5" : "none");
+            colour, colour, is_dashed ? "3 5" : "none");
     for (int pass = 0; pass < 2; pass++) {
         for (const plot_point *at = p->points; at < p->points + p->count; at++)
             if (strcmp(at->line, line) == 0)

@@ -137,6 +137,8 @@ static void print_plan(model_run *run) {
         table_number(&run->table, "used", 0, "%d", ranks_in(e->pattern));
         table_text(&run->table, "auto", 0, e->is_auto ? "yes" : "no");
         table_number(&run->table, "seconds", 9, "%.4g", e->seconds);
+        table_number(&run->table, "estimate", 9, "%.4g",
+                     fmax(e->load_seconds, e->transfer_seconds));
         table_number(&run->table, "load", 9, "%.4g", e->load_seconds);
         table_number(&run->table, "chain", 9, "%.4g", e->chain_seconds);
         table_number(&run->table, "transfer", 9, "%.4g", e->transfer_seconds);

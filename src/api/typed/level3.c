@@ -32,7 +32,7 @@ typedef struct {
     int64_t lda, ldb, ldc;
 } gemm_arguments;
 
-static inline int check_gemm(const gemm_arguments *g) {
+static inline __attribute__((always_inline)) int check_gemm(const gemm_arguments *g) {
     int info = first_bad(
         5, (bool[]){is_trans(g->transa), is_trans(g->transb), g->m >= 0, g->n >= 0, g->k >= 0});
     info = info ? info
@@ -44,7 +44,8 @@ static inline int check_gemm(const gemm_arguments *g) {
     return info ? info : check_view(12, g->c, g->m, g->n, g->ldc, false, true);
 }
 
-static inline int run_gemm(library_call *call, const gemm_arguments *g) {
+static inline __attribute__((always_inline)) int run_gemm(library_call *call,
+                                                          const gemm_arguments *g) {
     const operand left = in_place(view_of_op(call, g->transa, g->a, g->m, g->k, g->lda));
     const operand right =
         in_place(transpose(view_of_op(call, g->transb, g->b, g->k, g->n, g->ldb)));
@@ -54,11 +55,9 @@ static inline int run_gemm(library_call *call, const gemm_arguments *g) {
 }
 
 // NOLINTBEGIN(readability-non-const-parameter): C is written through its view
-// Flattened, so that a small call passes its arguments in registers.
-__attribute__((flatten)) int ROUTINE(gemm)(lib_context *ctx, char transa, char transb, int64_t m,
-                                           int64_t n, int64_t k, scalar alpha, const scalar *a,
-                                           int64_t lda, const scalar *b, int64_t ldb, scalar beta,
-                                           scalar *c, int64_t ldc) {
+int ROUTINE(gemm)(lib_context *ctx, char transa, char transb, int64_t m, int64_t n, int64_t k,
+                  scalar alpha, const scalar *a, int64_t lda, const scalar *b, int64_t ldb,
+                  scalar beta, scalar *c, int64_t ldc) {
     const gemm_arguments g = {transa, transb, m, n, k, alpha, beta, a, b, c, lda, ldb, ldc};
     library_call call;
     int info = check_gemm(&g);

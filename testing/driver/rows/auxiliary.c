@@ -114,7 +114,7 @@ static double estimate_residual(const problem *before, const problem *after, boo
     const double found = creal(get(&after->x[B], 0, 0));
     (void)sampled;
     return found == expected ? 1
-           : found > 0       ? larger(found / expected, expected / found)
+           : found > 0       ? larger_size(found / expected, expected / found)
                              : (double)INFINITY;
 }
 

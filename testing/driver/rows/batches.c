@@ -60,7 +60,7 @@ static verdict judge(void *state, bool sampled) {
     for (int64_t i = 0; i < b->count && !worst.fault; i++) {
         const verdict v =
             problem_judge(b->member, &b->originals[i], &b->copies[i], b->info[i], sampled);
-        worst = (verdict){larger(worst.residual, v.residual), v.fault};
+        worst = (verdict){larger_size(worst.residual, v.residual), v.fault};
     }
     return worst;
 }

@@ -29,9 +29,9 @@ static double potrs_residual(const problem *before, const problem *after, bool s
 }
 
 static double posv_residual(const problem *before, const problem *after, bool sampled) {
-    return larger(potrf_residual(before, after, sampled),
-                  solution_residual(hermitian(&before->x[A], before->uplo), &after->x[B],
-                                    &before->x[B], sampled));
+    return larger_size(potrf_residual(before, after, sampled),
+                       solution_residual(hermitian(&before->x[A], before->uplo), &after->x[B],
+                                         &before->x[B], sampled));
 }
 
 static double mixed_residual(const problem *before, const problem *after, bool sampled) {

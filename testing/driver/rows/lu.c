@@ -136,7 +136,7 @@ static double getrs_residual(const problem *before, const problem *after, bool s
 }
 
 static double gesv_residual(const problem *before, const problem *after, bool sampled) {
-    return larger(
+    return larger_size(
         getrf_residual(before, after, sampled),
         solution_residual(general(&before->x[A], 'N'), &after->x[C], &before->x[C], sampled));
 }

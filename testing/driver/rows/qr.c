@@ -143,7 +143,7 @@ static double orthogonality(const problem *p, bool lq) {
             const number x = lq ? get(&p->x[A], j, i) : get(&p->x[A], i, j);
             squares += creal(x * conj(x));
         }
-        worst = larger(worst, fabs(creal(tau * conj(tau)) * squares - 2 * creal(tau)));
+        worst = larger_size(worst, fabs(creal(tau * conj(tau)) * squares - 2 * creal(tau)));
     }
     return worst / fmax((double)order, 1) / unit_roundoff(p->precision);
 }
@@ -155,7 +155,7 @@ static double factor_residual(const problem *before, const problem *after, bool 
         product_residual(&before->x[A], orthogonal(&after->x[A], &after->x[B], lq, 'N'), &r, !lq,
                          norm_of(general(&before->x[A], 'N')), sampled);
     dense_free(&r);
-    return larger(residual, orthogonality(after, lq));
+    return larger_size(residual, orthogonality(after, lq));
 }
 
 // |A - Q I| / (m u)

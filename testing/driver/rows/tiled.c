@@ -77,13 +77,13 @@ static double gram_residual(const dense *given, const dense *result, bool sample
 static double geqrf_residual(const problem *before, const problem *after, bool sampled) {
     const dense r = dense_triangle(&after->x[A], 'U', after->m, after->n);
     const double gram = gram_residual(&before->x[A], &r, sampled);
-    return larger(gram, residual_with_q(*after, 'N', r, &before->x[A], sampled));
+    return larger_size(gram, residual_with_q(*after, 'N', r, &before->x[A], sampled));
 }
 
 static double ormqr_residual(const problem *before, const problem *after, bool sampled) {
-    return larger(gram_residual(&before->x[C], &after->x[C], sampled),
-                  residual_with_q(*after, flipped(after->trans), dense_clone(&after->x[C]),
-                                  &before->x[C], sampled));
+    return larger_size(gram_residual(&before->x[C], &after->x[C], sampled),
+                       residual_with_q(*after, flipped(after->trans), dense_clone(&after->x[C]),
+                                       &before->x[C], sampled));
 }
 
 static double geqrs_residual(const problem *before, const problem *after, bool sampled) {
