@@ -64,7 +64,7 @@ static void read_environment(settings *s) {
     const int size = tile_size ? parse_count(tile_size, LIB_MAX_TILE_SIZE, "") : 0;
     s->tile_size = size < 0 ? LIB_ERR_ENV_TILE_SIZE : size;
     s->workspace_cap = SIZE_MAX;
-    s->reschedule = 0;
+    s->reschedule = (rescheduler *)NULL;
 }
 
 static lib_context default_context;
@@ -150,7 +150,7 @@ int lib_context_set_accuracy(lib_context *ctx, const char *name) {
 int lib_context_set_schedule(lib_context *ctx, const char *name) {
     static const struct {
         const char *name;
-        int64_t (*reschedule)(executor *e, pipeline *p);
+        rescheduler *reschedule;
     } schedules[] = {
         {"static", NULL}, {"dynamic", execute_dynamic}, {"forkjoin", execute_fork_join}};
     for (size_t i = 0; name && i < sizeof schedules / sizeof schedules[0]; i++)

@@ -63,9 +63,9 @@ static void take_block(product_sink *sink, range rows, range cols, matrix_part p
     p.b = part_of(u->b, cols, u->depth);
     p.a.view.conjugated = u->conjugates_a;
     p.b.view.conjugated = u->conjugates_b;
-    if (!sink->job)
+    if (sink->worker)
         multiply_own_tiles(sink, &p);
-    else if (p.a.view.cols > 0)
+    else if (sink->job && p.a.view.cols > 0)
         multiply_plain(sink->job, &p);
     else
         p.c.kernels->accumulate(&p.c, part, p.beta, NULL);

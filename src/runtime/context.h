@@ -4,13 +4,12 @@
 
 #include <stdatomic.h>
 
+#include "runtime/pipeline.h"
 #include "runtime/team.h"
 #include "runtime/workspace.h"
 #include "tilelib.h"
 
-struct executor;
 struct kernel_set;
-struct pipeline;
 
 // Atomic, because one thread may set them while another calls. `threads`, `verbose`, `normwise` and
 // `tile_size` hold a LIB_ERR_ code if the environment gave a bad value; `kernel_error` applies
@@ -23,7 +22,7 @@ typedef struct {
     _Atomic size_t workspace_cap;
     const struct kernel_set *_Atomic kernels;
     int kernel_error;
-    int64_t (*_Atomic reschedule)(struct executor *e, struct pipeline *p);
+    rescheduler *_Atomic reschedule;
 } settings;
 
 struct lib_context {

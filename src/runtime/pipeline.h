@@ -100,6 +100,9 @@ typedef struct {
     void *argument;
 } errand;
 
+// Executes a pipeline of tasks that stands for `p`.
+typedef int64_t rescheduler(executor *e, pipeline *p);
+
 // A back end: the team of a context, or the recorder.
 struct executor {
     int64_t (*execute)(executor *self, pipeline *p);
@@ -111,8 +114,7 @@ struct executor {
     double emulated_flops, device_flops; // so far
     int moduli;                          // the most that they took
     errand between_steps;
-    // NULL for the static schedule. It executes a pipeline of tasks that stands for `p`.
-    int64_t (*reschedule)(executor *self, pipeline *p);
+    rescheduler *reschedule; // NULL for the static schedule
 };
 
 #endif

@@ -72,13 +72,13 @@ static int64_t automatic_tile_size(const matrix *a) {
     const int64_t n = a->rows;
     if (n <= (a->kernels->cost < 1 ? 360 : a->kernels->cost > 2 ? 112 : 168))
         return n;
-    const int64_t size = n <= 500    ? 48
-                         : n <= 1800 ? 96
-                         : n < 3800  ? 120
-                         : n < 5500  ? 72
-                         : n < 7000  ? 96
-                         : n < 14000 ? 120
-                                     : 240;
+    static const int64_t sizes[][2] = {
+        {500, 48},  {1800, 96},   {3799, 120},     {5499, 72},
+        {6999, 96}, {13999, 120}, {INT64_MAX, 240}}; // up to an order
+    int row = 0;
+    while (n > sizes[row][0])
+        row++;
+    const int64_t size = sizes[row][1];
     return a->kernels->panel_rows > 0 ? size : 2 * size;
 }
 
