@@ -42,7 +42,8 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wdouble-promotion -Wundef -Wvla -Wformat=2 -Wno-psabi $(WERROR)
 # No contraction: the same bits need every FMA to be written out. Not overridden by CFLAGS.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Iinclude -Isrc \
-	-Itesting -Itiming $(call system_headers,openblas) $(if $(filter-out /usr,$(CUDA)),-isystem $(CUDA)/include) $(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
+	-Itesting -Itiming $(call system_headers,openblas) $(if $(filter-out /usr,$(CUDA)),-isystem $(CUDA)/include) \
+	$(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
 # GCC on x86 clears a struct with `rep stos`, which takes a tenth of the time of a small call.
 TUNING := $(shell $(CC) -mstringop-strategy=libcall -fsyntax-only -xc /dev/null 2>/dev/null && echo -mstringop-strategy=libcall)
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(TUNING) $(WARNINGS) $(SANITIZE) -fPIC \
@@ -243,8 +244,8 @@ realpath_of_libdir = $(shell realpath -ms '$(LIBDIR)')
 
 install: all
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(LIBDIR)/cmake/tilelib'
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/tilelib.h include/tilelib_task.h include/tilelib_irregular.h include/tilelib_cuda.h include/tilelib.F90 \
-		include/tilelib_routines.inc $(if $(DIST),include/tilelib_mpi.h)
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' include/tilelib.h include/tilelib_task.h include/tilelib_irregular.h \
+		include/tilelib_cuda.h include/tilelib.F90 include/tilelib_routines.inc $(if $(DIST),include/tilelib_mpi.h)
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
 	install -m 644 -t '$(DESTDIR)$(LIBDIR)' $(STATIC) $(LIBRARIES:=.$(VERSION))
 	cp -P $(LIBRARIES) $(LIBRARIES:=.$(SOVERSION)) '$(DESTDIR)$(LIBDIR)'

@@ -81,7 +81,8 @@ LIB_API void lib_add_doubles(void *sum, const void *term, size_t bytes);
 /* For a reduction, the task adds to a private copy, which starts as zero bytes and has no gaps
  * between its runs. Copies are added to `data` in the loop's order. Up to R tasks that are inserted
  * one after another with the same reduction share a copy, and run as one. So the bits depend on R,
- * but not on the threads, the window or the policy. Their other arguments must lie outside it. */
+ * but not on the threads, the window or the policy. Their other arguments must lie outside it, and
+ * for R above 1 they must not detach. */
 typedef struct {
     lib_access access;
     const void *data;

@@ -99,7 +99,8 @@ tidy_word = $(word $(1),$(subst /, ,$*))
 tidy/%:
 	@clang-tidy --quiet $(if $(filter s/%,$*),'--checks=-clang-analyzer-*') \
 		$(patsubst $(call tidy_word,1)/$(call tidy_word,2)/%,%,$*) -- $(if $(filter %/simulate.c,$*),-isystem /usr/include/smpi) $(LANGUAGE) $(WARNINGS) \
-		-Xclang -analyzer-config -Xclang max-nodes=50000 -fno-caret-diagnostics $(if $(findstring /openmp/,$*),-fopenmp) -DPRECISION=$(call tidy_word,1) $(ISA_FLAGS_$(call tidy_word,2))
+		-Xclang -analyzer-config -Xclang max-nodes=50000 -fno-caret-diagnostics \
+		$(if $(findstring /openmp/,$*),-fopenmp) -DPRECISION=$(call tidy_word,1) $(ISA_FLAGS_$(call tidy_word,2))
 
 format:
 	@clang-format -i $(C_FILES)
