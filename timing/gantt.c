@@ -1,11 +1,11 @@
 // A Gantt chart of a trace, as SVG: a row for each thread or stream, and one for each rank's
 // messages.
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "svg.h"
 #include "timeline.h"
 
 enum { LEFT = 150, WIDTH = 730, TOP = 56, ROW = 22, MOST_NAMES = 24 };
@@ -107,19 +107,10 @@ void write_gantt(const run_timeline *t, const char *title, const char *path) {
             lane_index(&lanes, e);
     if (lanes.count > 0)
         qsort(lanes.ids, lanes.count, sizeof *lanes.ids, by_value);
-    FILE *out = fopen(path, "we");
-    if (!out)
-        die("--gantt %s: %s", path, strerror(errno));
-    fprintf(out,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%zu' "
-            "font-family='sans-serif' font-size='12'>\n"
-            "<rect width='100%%' height='100%%' fill='white'/>\n<text x='%d' y='20' "
-            "font-size='14'>%s</text>\n",
-            LEFT + WIDTH + 10, TOP + lanes.count * ROW + 24, LEFT, title);
+    FILE *out = open_svg("--gantt", path, LEFT + WIDTH + 10, TOP + lanes.count * ROW + 24);
+    fprintf(out, "<text x='%d' y='20' font-size='14'>%s</text>\n", LEFT, title);
     draw_bars(out, t, &lanes);
     draw_labels(out, t, &lanes);
-    fputs("</svg>\n", out);
-    if (ferror(out) || fclose(out) != 0)
-        die("--gantt %s: %s", path, strerror(errno));
+    close_svg("--gantt", path, out);
     free(lanes.ids);
 }

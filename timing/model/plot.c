@@ -1,11 +1,10 @@
 #include "model/plot.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "driver/support.h"
+#include "svg.h"
 
 enum { LEFT = 70, TOP = 40, WIDTH = 520, HEIGHT = 280 };
 
@@ -97,14 +96,7 @@ static void draw_line(FILE *out, const plot *p, extent e, const char *line, size
 void write_plot(const plot *p, const char *path) {
     if (p->count == 0)
         die("--svg: there is nothing to plot");
-    FILE *out = fopen(path, "we");
-    if (!out)
-        die("--svg %s: %s", path, strerror(errno));
-    fprintf(out,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' "
-            "font-family='sans-serif' font-size='12'>\n"
-            "<rect width='100%%' height='100%%' fill='white'/>\n",
-            LEFT + WIDTH + 130, TOP + HEIGHT + 50);
+    FILE *out = open_svg("--svg", path, LEFT + WIDTH + 130, TOP + HEIGHT + 50);
     const extent e = draw_axes(out, p);
     for (size_t i = 0, lines = 0; i < p->count; i++) {
         size_t first = 0;
@@ -113,7 +105,5 @@ void write_plot(const plot *p, const char *path) {
         if (first == i)
             draw_line(out, p, e, p->points[i].line, lines++);
     }
-    fputs("</svg>\n", out);
-    if (ferror(out) || fclose(out) != 0)
-        die("--svg %s: %s", path, strerror(errno));
+    close_svg("--svg", path, out);
 }
