@@ -102,7 +102,7 @@ STATIC := $(BUILD)/lib/libtilelib.a
 DRIVERS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 PROGRAMS := $(DRIVERS) $(BUILD)/bin/tilelib-model
 
-.PHONY: all help demo install bench bench-ranks bench-tasks bench-drop-in gpu-check simulate clean
+.PHONY: all help demo install bench bench-survey bench-ranks bench-tasks bench-drop-in gpu-check simulate clean
 .SUFFIXES:
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -117,6 +117,7 @@ help:
 	@echo 'make sanitize  the tests under ASan with UBSan, and under TSan'
 	@echo 'make lint      clang-format, clang-tidy, and warnings as errors'
 	@echo 'make bench     the tables of docs/performance.md; REFS="libmkl_rt.so ..." names the peers'
+	@echo 'make bench-survey  only the survey: DRAWS cases of each routine from SEED, that match ONLY'
 	@echo 'make bench-ranks  only those on MPI, with ScaLAPACK on the last of REFS'
 	@echo 'make bench-tasks  only those on the dynamic scheduler'
 	@echo 'make bench-drop-in  NumPy and ScaLAPACK under the drop-ins, on the last of REFS'
@@ -216,9 +217,16 @@ demo: all
 
 REFS ?= libopenblas.so.0
 bench: all
+	@$(MAKE) --no-print-directory bench-survey
 	@timing/bench $(BUILD) $(REFS)
 	@$(MAKE) --no-print-directory bench-tasks
 	@$(if $(DIST),$(MAKE) --no-print-directory bench-ranks)
+
+SEED ?= 1
+DRAWS ?= 2
+ONLY ?= $(if $(DIST),.,^[^r])
+bench-survey: all
+	@timing/bench-survey $(BUILD) $(SEED) $(DRAWS) '$(ONLY)' $(REFS)
 
 bench-ranks: all
 	@timing/bench-ranks $(BUILD) $(lastword $(REFS))

@@ -7,18 +7,11 @@ function y(ratio) {
     return 300 - 80 * ratio
 }
 
-$1 == "routine" {
-    split("", column)
-    for (i = 1; i <= NF; i++)
-        column[$i] = i
-    next
-}
-
 {
-    name = $1 ("uplo" in column ? " " $column["uplo"] : "")
+    name = $1 (field("uplo") == "" ? "" : " " field("uplo"))
     if (!(name in points))
         names[++lines] = name
-    points[name] = points[name] sprintf("%.0f,%.0f ", x($column["n"]), y($column["ratio"]))
+    points[name] = points[name] sprintf("%.0f,%.0f ", x(field("n")), y(field("ratio")))
 }
 
 END {

@@ -1,17 +1,5 @@
 # Turns the CSV of several runs of tilelib-time --ref, all on the same sizes, into a Markdown table
 # with a row of ratios for each run.
-function field(name) {
-    return name in column ? $column[name] : ""
-}
-
-$1 == "routine" {
-    split("", column)
-    for (i = 1; i <= NF; i++)
-        column[$i] = i
-    runs++
-    next
-}
-
 {
     flags = field("norm") field("side") field("uplo") field("trans") field("transa")
     if (!(runs in row))

@@ -25,7 +25,7 @@ void free_scalapack_problem(const reference *library, problem *p) {
 
 static double trial(const contender *who, const routine *r, problem p) {
     stopwatch watch = stopwatch_new(r, &p);
-    const double seconds = time_trial(&watch, who);
+    const double seconds = time_trial(&watch, who).warm;
     stopwatch_free(&watch);
     free_scalapack_problem(who->library, &p);
     return seconds;

@@ -91,9 +91,9 @@ double time_warm_calls(stopwatch *s, const contender *who) {
     return median(seconds, rows);
 }
 
-double time_trial(stopwatch *s, const contender *who) {
-    const double seconds = time_warm_calls(s, who);
-    return seconds < 0.5 ? fmin(seconds, time_warm_calls(s, who)) : seconds;
+trial_times time_trial(stopwatch *s, const contender *who) {
+    const double first = time_single_call(s, who);
+    return (trial_times){first, first < 0.5 ? time_warm_calls(s, who) : first};
 }
 
 stopwatch stopwatch_new(const routine *r, const problem *original) {

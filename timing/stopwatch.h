@@ -29,8 +29,13 @@ void stopwatch_free(stopwatch *s);
 double time_single_call(stopwatch *s, const contender *who);
 // The median of as many warm calls as fit in about 30 ms, or one long call.
 double time_warm_calls(stopwatch *s, const contender *who);
-// The same for a contender that may be making its first call.
-double time_trial(stopwatch *s, const contender *who);
+
+// Both, in that order. A first call of half a second stands for the warm ones too.
+typedef struct {
+    double first, warm;
+} trial_times;
+
+trial_times time_trial(stopwatch *s, const contender *who);
 
 // Call before and after loading the references.
 void remember_affinity(void);

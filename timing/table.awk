@@ -4,17 +4,6 @@ BEGIN {
     print "|---|--:|---|--:|--:|---|--:|"
 }
 
-$1 == "routine" {
-    split("", column)
-    for (i = 1; i <= NF; i++)
-        column[$i] = i
-    next
-}
-
-function field(name) {
-    return name in column ? $column[name] : ""
-}
-
 {
     flags = field("norm") field("side") field("uplo") field("trans") field("transa") field("transb")
     size = field("n")

@@ -10,18 +10,19 @@
 
 enum { MOST_REFERENCES = 8, MOST_ROUNDS = 1000 };
 
-enum { REF, ROUNDS, TRACE, GANTT, EFFICIENCY };
+enum { REF, THROUGH, ROUNDS, TRACE, GANTT, EFFICIENCY };
 
 static driver_option options[] = {
     {.spec = {"ref", PATH,
               .help = "a BLAS/LAPACK or ScaLAPACK to time beside ours; repeat it for more"}},
+    {.spec = {"through", PATH, .help = "a drop-in of ours, to call instead of the native API"}},
     {.spec = {"rounds", WHOLE, "5", 1, MOST_ROUNDS, .help = "timings of each side"}},
     {.spec = {"trace", PATH, .help = "a file for the trace of one more call, as Chrome's JSON"}},
     {.spec = {"gantt", PATH, .help = "the same as an SVG"}},
     {.spec = {"efficiency", SWITCH, .help = "print the POP factors of that call"}},
 };
 
-static reference references[MOST_REFERENCES];
+static reference references[MOST_REFERENCES], drop_in;
 static size_t reference_count, rounds = 5;
 
 // A reference at one thread count.
@@ -36,6 +37,7 @@ typedef struct {
 typedef struct {
     rival all[2 * MOST_REFERENCES];
     size_t count;
+    double first; // the shortest first call of a library
     const char *fault;
 } rivals;
 
@@ -66,7 +68,10 @@ static void choose_rivals(rivals *field, stopwatch *watch, int threads) {
             rival *r = &field->all[tried++];
             r->who = (contender){NULL, library, t};
             r->watch = watch;
-            r->trial = time_trial(watch, &r->who);
+            const trial_times times = time_trial(watch, &r->who);
+            if (t == threads && (tried == 1 || times.first < field->first))
+                field->first = times.first;
+            r->trial = times.warm;
             fastest = fmin(fastest, r->trial);
             check_rival(field, watch);
         }
@@ -85,6 +90,8 @@ static void report_best_rival(rivals *field, double flops, table *row) {
     if (best->own_problem.grid) {
         table_text(row, "ref_grid", 0, best->own_problem.grid->name);
         table_number(row, "ref_nb", 0, "%d", (int)best->own_problem.grid->tile);
+    } else {
+        table_number(row, "ref_first", 0, "%.3e", field->first);
     }
     table_number(row, "ref_threads", 0, "%d", best->who.threads);
     table_number(row, "ref_gflops", 0, "%.2f", 1e-9 * flops / median(best->seconds, rounds));
@@ -99,6 +106,8 @@ static void report_no_rival(const routine *r, table *row) {
     if (r->distributed) {
         table_text(row, "ref_grid", 0, "");
         table_text(row, "ref_nb", 0, "");
+    } else {
+        table_text(row, "ref_first", 0, "");
     }
     static const char *const headings[] = {"ref_threads", "ref_gflops", "ratio", "min", "max"};
     for (size_t i = 0; i < COUNT(headings); i++)
@@ -143,7 +152,9 @@ static void trace_one_call(lib_context *ctx, stopwatch *watch, table *row) {
 
 static outcome time_case(lib_context *ctx, const routine *r, const problem *original,
                          problem_source source, table *row) {
-    const contender us = {.ctx = ctx};
+    const contender us = {ctx, drop_in.handle ? &drop_in : NULL, 0};
+    if (us.library && (r->distributed || r->methods || !r->call_fortran))
+        die("--through: %s is not in the drop-in for BLAS and LAPACK", r->name);
     stopwatch watch = stopwatch_new(r, original);
     rivals *field = allocate(1, sizeof *field);
     double seconds[MOST_ROUNDS];
@@ -201,8 +212,14 @@ int main(int argc, char **argv) {
     request q = read_command_line(&timer, argc, argv);
     const value_list *paths = &options[REF].values;
     const value_list *given_rounds = &options[ROUNDS].values;
-    if (paths->count > MOST_REFERENCES || given_rounds->count > 1)
-        die("give at most %d of --ref, and one number of --rounds", MOST_REFERENCES);
+    const value_list *through = &options[THROUGH].values;
+    if (paths->count > MOST_REFERENCES || given_rounds->count > 1 || through->count > 1)
+        die("give at most %d of --ref, and one each of --rounds and --through", MOST_REFERENCES);
+    for (parameter_id id = P_KERNEL; id < PARAMETERS && through->count > 0; id++)
+        if (q.lists[id].count > 0)
+            die("--%s does not reach a drop-in: set the TILELIB_ variables", parameters[id].name);
+    if (through->count > 0)
+        drop_in = reference_load(through->values[0].path);
     if (given_rounds->count > 0)
         rounds = (size_t)given_rounds->values[0].number;
 
