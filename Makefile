@@ -216,6 +216,10 @@ demo: all
 	@echo "Prescott, that OpenBLAS does not know this CPU and the ratio flatters us: see docs/performance.md."
 
 REFS ?= libopenblas.so.0
+# OpenBLAS takes older kernels on a CPU that it does not know, which would flatter us.
+ifneq ($(shell grep -m1 -ow avx512vl /proc/cpuinfo),)
+demo bench bench-%: export OPENBLAS_CORETYPE ?= SkylakeX
+endif
 bench: all
 	@$(MAKE) --no-print-directory bench-survey
 	@timing/bench $(BUILD) $(REFS)

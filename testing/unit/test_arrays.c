@@ -75,6 +75,21 @@ static void nothing_past_either_end_is_touched(void **state) {
     lib_context_destroy(ctx);
 }
 
+// OpenBLAS's complex gemv and trsv would, at these sizes.
+static void nothing_past_a_single_column_is_read(void **state) {
+    (void)state;
+    static const char *const calls[][2] = {{"cgemm", "m=6 n=1 k=5"},
+                                           {"zgemm", "m=6 n=1 k=5 transb=T pad=2"},
+                                           {"ctrsm", "m=82 n=1 uplo=U"},
+                                           {"ztrsm", "m=82 n=1 uplo=U"}};
+    lib_context *ctx = new_context(1, 0);
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        const test_case c = case_of("%s", calls[i][1]);
+        assert_right_when_relocated(ctx, find_routine(calls[i][0]), &c, 0, 0, true);
+    }
+    lib_context_destroy(ctx);
+}
+
 static void leading_dimensions_may_pass_32_bits(void **state) {
     (void)state;
     static const int64_t strides[] = {(INT64_C(1) << 30U) + 8, (INT64_C(1) << 31U) + 9,
@@ -235,6 +250,7 @@ static void arrays_that_are_not_touched_may_be_null(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_past_either_end_is_touched),
+        cmocka_unit_test(nothing_past_a_single_column_is_read),
         cmocka_unit_test(leading_dimensions_may_pass_32_bits),
         cmocka_unit_test(bad_arguments_are_numbered_and_nothing_is_written),
         cmocka_unit_test(flags_may_be_lower_case_and_real_c_is_t),

@@ -100,23 +100,37 @@ static void multiply(const product *p) {
     openblas_leave();
 }
 
+// OpenBLAS's complex gemv, which its trsv calls too, reads one entry past its vector. So both get a
+// copy with one to spare.
+enum { LONGEST_VECTOR = 1024 };
+
+static matrix copy_of_row(const matrix *row, scalar room[LONGEST_VECTOR + 1]) {
+    const matrix kept = dense_view((char *)room, 1, row->cols, row->kernels, true);
+    copy(&kept, PART_ALL, row);
+    return kept;
+}
+
 // One column is a matrix-vector product, which OpenBLAS does without packing.
 static void multiply_thin(const product *p) {
-    const matrix *a = &p->a.view;
-    const matrix *b = &p->b.view;
-    if (p->c.cols > 1 || (IS_COMPLEX && b->conjugated) || a->ld > INT_MAX || b->ld > INT_MAX ||
-        p->c.ld > INT_MAX) {
+    scalar x[LONGEST_VECTOR + 1];
+    if (p->c.cols > 1 || p->a.view.ld > INT_MAX || p->c.ld > INT_MAX) {
         multiply(p);
         return;
     }
     // OpenBLAS's gemv may multiply a NaN in C by a zero beta.
     accumulate(&p->c, PART_ALL, p->beta, NULL);
-    const matrix stored = a->transposed ? transpose(*a) : *a;
-    BLAS(gemv)
-    (CblasColMajor, op(a->transposed, a), (int)stored.rows, (int)stored.cols, GIVEN(p->alpha),
-     (const scalar *)a->data, (int)a->ld, (const scalar *)b->data, (int)col_stride(b), GIVEN(1),
-     (scalar *)p->c.data, (int)row_stride(&p->c));
-    openblas_leave();
+    for (int64_t l = 0; l < p->a.view.cols; l += LONGEST_VECTOR) {
+        const range depth = common(whole(p->a.view.cols), (range){l, LONGEST_VECTOR});
+        const matrix a = cols_of_view(p->a.view, depth);
+        const matrix b = cols_of_view(p->b.view, depth);
+        const matrix stored = a.transposed ? transpose(a) : a;
+        copy_of_row(&b, x);
+        BLAS(gemv)
+        (CblasColMajor, op(a.transposed, &a), (int)stored.rows, (int)stored.cols, GIVEN(p->alpha),
+         (const scalar *)a.data, (int)a.ld, x, 1, GIVEN(1), (scalar *)p->c.data,
+         (int)row_stride(&p->c));
+        openblas_leave();
+    }
 }
 
 static scalar diagonal_entry(const matrix *a, int64_t j) {
@@ -171,14 +185,18 @@ static void multiply_triangle(const triangular_system *s) {
 static bool solve_thin(const triangular_system *s) {
     const matrix *t = &s->t.view;
     const matrix *x = &s->x.view;
-    if (x->rows > 1 || t->ld > INT_MAX || x->ld > INT_MAX ||
-        (IS_COMPLEX && !has_safe_reciprocals(s)))
+    scalar room[LONGEST_VECTOR + 1];
+    if (x->rows > 1 || t->ld > INT_MAX || (IS_COMPLEX && !has_safe_reciprocals(s)))
         return solve(s);
-    accumulate(x, PART_ALL, s->alpha, NULL);
+    if (x->cols > LONGEST_VECTOR)
+        return false;
+    const matrix kept = copy_of_row(x, room);
+    accumulate(&kept, PART_ALL, s->alpha, NULL);
     BLAS(trsv)
     (CblasColMajor, stored_triangle(s), op(t->transposed, t), diagonal(s), (int)t->rows,
-     (const scalar *)t->data, (int)t->ld, (scalar *)x->data, (int)col_stride(x));
+     (const scalar *)t->data, (int)t->ld, room, 1);
     openblas_leave();
+    copy(x, PART_ALL, &kept);
     return true;
 }
 
