@@ -21,6 +21,13 @@ enum { UNDER_TSAN = 0, SANITIZED = 1 };
 enum { UNDER_TSAN = 0, SANITIZED = 0 };
 #endif
 
+#ifndef UNDER_QEMU
+#define UNDER_QEMU 0
+#endif
+
+// Then the long sweeps take fewer trials.
+enum { SLOWED = SANITIZED + UNDER_QEMU };
+
 // Runs the tests once for each kernel that this machine has, or for TILELIB_KERNEL alone.
 int run_on_each_kernel(const struct CMUnitTest *tests, size_t count);
 // The same for those that emulate. There may be none.

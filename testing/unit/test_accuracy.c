@@ -114,7 +114,7 @@ static void every_entry_meets_the_classical_bound(void **state) {
     static const char *const names[] = {"gemm", "syrk", "trsm", "potrf"};
     lib_context *ctx = new_context(3, 0);
     uint64_t random = 1;
-    for (size_t trial = 0; trial < (SANITIZED ? 200 : 1600); trial++) {
+    for (size_t trial = 0; trial < (SLOWED ? 200 : 1600); trial++) {
         const routine *r = serial_routine((precision)(trial / COUNT(names) % PRECISIONS),
                                           names[trial % COUNT(names)]);
         const int64_t largest = trial % 67 < 2 ? 290 : trial % 7 < 3 ? 90 : 30;
@@ -150,8 +150,8 @@ static void small_problems_have_the_same_bits_on_any_threads(void **state) {
     static const size_t caps[] = {SIZE_MAX, SIZE_MAX, 0, 30000, 300000};
     lib_context *ctx = new_context(1, 0);
     uint64_t random = 2;
-    for (size_t trial = 0; trial < (SANITIZED ? 1 : 3) * serial_routines(); trial++) {
-        const int64_t largest = SANITIZED ? 70 : 160;
+    for (size_t trial = 0; trial < (SLOWED ? 1 : 3) * serial_routines(); trial++) {
+        const int64_t largest = SLOWED ? 70 : 160;
         const test_case c = random_case(&random, largest);
         lib_context_set_tile_size(ctx, random_tile_size(&random, largest));
         lib_context_set_workspace_cap(ctx, caps[trial % COUNT(caps)]);

@@ -63,7 +63,7 @@ static void nothing_past_either_end_is_touched(void **state) {
     static const int sizes[] = {0, 1, 2, 7, 9, 19, 33, 83, 171};
     uint64_t random = 3;
     lib_context *ctx = new_context(2, 0);
-    for (size_t trial = 0; trial < (SANITIZED ? 4 : 24) * serial_routines(); trial++) {
+    for (size_t trial = 0; trial < (SLOWED ? 4 : 24) * serial_routines(); trial++) {
         test_case c = random_case(&random, 1);
         for (parameter_id id = P_M; id <= P_NRHS; id++)
             c.of[id].number =
@@ -95,7 +95,7 @@ static void leading_dimensions_may_pass_32_bits(void **state) {
     static const int64_t strides[] = {(INT64_C(1) << 30U) + 8, (INT64_C(1) << 31U) + 9,
                                       (INT64_C(1) << 32U) + 3};
     uint64_t random = 4;
-    if (UNDER_TSAN) // it has too little address space
+    if (UNDER_TSAN + UNDER_QEMU) // one has too little address space, and one notes each page of it
         skip();
     lib_context *ctx = new_context(2, 0);
     const test_case three = case_of("n=3");

@@ -14,6 +14,10 @@ static const kernel_table *const models[] = {
 #endif
     &d_openblas_kernels};
 
+static bool models_pack(void) {
+    return models[0]->panel_rows > 0;
+}
+
 typedef enum {
     POTRF,
     GEMM,
@@ -192,7 +196,7 @@ static recorded_call random_call(uint64_t *random, int trial, int64_t largest) {
 }
 
 static void sweep(uint64_t seed, int trials, int64_t tile_size, int64_t largest) {
-    for (int threads = 1; threads <= 64; threads += SANITIZED ? 9 : 1)
+    for (int threads = 1; threads <= 64; threads += SLOWED ? 9 : 1)
         for (int trial = 0; trial < trials; trial++) {
             const recorded_call c = random_call(&seed, trial, largest);
             const kernel_table *model = models[random_between(&seed, 0, COUNT(models) - 1)];
@@ -205,13 +209,13 @@ static void sweep(uint64_t seed, int trials, int64_t tile_size, int64_t largest)
 
 static void fixed_tiles_are_sound_on_1_to_64_workers(void **state) {
     (void)state;
-    sweep(1, SANITIZED ? ALGORITHMS : 3 * ALGORITHMS, 5, 50);
-    sweep(2, SANITIZED ? ALGORITHMS : 3 * ALGORITHMS, 100, 1200);
+    sweep(1, SLOWED ? ALGORITHMS : 3 * ALGORITHMS, 5, 50);
+    sweep(2, SLOWED ? ALGORITHMS : 3 * ALGORITHMS, 100, 1200);
 }
 
 static void automatic_plans_are_sound_on_1_to_64_workers(void **state) {
     (void)state;
-    sweep(3, SANITIZED ? ALGORITHMS : 3 * ALGORITHMS, 0, 4500);
+    sweep(3, SLOWED ? ALGORITHMS : 3 * ALGORITHMS, 0, 4500);
     // Several bands of B, and several waves of a solve.
     for (int threads = 1; threads <= 6; threads++) {
         assert_sound(models[0], (plan_request){threads, threads, 0, false, LIMIT},
@@ -232,7 +236,9 @@ static void sixty_four_workers_are_kept_busy(void **state) {
                  {{SYRK, 0, 4000, 4000, 0}, 0.75},    {{TRSM, 4000, 4000, 0, 0}, 0.8},
                  {{GETRF, 4000, 4000, 0, 0}, 0.7},    {{REDUCE, 200000, 200, 1, 0}, 0.6},
                  {{ORMQR, 4000, 4000, 4000, 0}, 0.9}, {{EMULATED_GEMM, 4000, 4000, 4000, 0}, 0.9}};
-    for (size_t model = 0; model < 2 && models[model]->panel_rows > 0; model++)
+    if (!models_pack()) // OpenBLAS's tiles do not follow the workers
+        skip();
+    for (size_t model = 0; model < COUNT(models) && model < 2; model++)
         for (size_t i = 0; i < COUNT(cases); i++) {
             const graph_report report =
                 assert_sound(models[model], (plan_request){64, 64, 0, false, LIMIT}, cases[i].call);
@@ -253,6 +259,9 @@ static void a_missing_or_endless_wait_is_caught(void **state) {
     for (algorithm a = 0; a < ALGORITHMS; a++) {
         recorder r;
         if (a == TRMM) // its steps wait for nothing
+            continue;
+        // At these sizes they wait for packed copies, and could race on nothing else.
+        if (!models_pack() && (a == GEMM || a == SYRK || a == TRSM || a == INVERT))
             continue;
         recorder_start(&r, models[0], (plan_request){5, 5, 8, false, LIMIT});
         record(&r, (recorded_call){a, a == REDUCE ? 400 : 40, a == GEMM || a == REDUCE ? 8 : 40, 40,

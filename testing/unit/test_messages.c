@@ -160,7 +160,7 @@ static recorded_call random_call(uint64_t *random, algorithm which, int ranks) {
 static void messages_match_and_never_deadlock(void **state) {
     (void)state;
     uint64_t random = 4;
-    for (int ranks = 1; ranks <= 64; ranks += SANITIZED ? 9 : 1)
+    for (int ranks = 1; ranks <= 64; ranks += SLOWED ? 9 : 1)
         for (int trial = 0; trial < 2 * ALGORITHMS; trial++) {
             const recorded_call c = random_call(&random, (algorithm)(trial % ALGORITHMS), ranks);
             record_and_check(&c);

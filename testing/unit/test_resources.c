@@ -73,7 +73,7 @@ static int requests_of_a_call(const routine *r, const problem *p, int first, int
 static void each_request_can_fail_in_turn(void **state) {
     (void)state;
     const test_case c = case_of("n=70 nrhs=40");
-    for (size_t turn = 0; turn < serial_routines() / (SANITIZED ? 12 : 3); turn++) {
+    for (size_t turn = 0; turn < serial_routines() / (SLOWED ? 12 : 3); turn++) {
         const routine *r = routine_in_turn(turn);
         problem p = problem_new(r, &c, NULL);
         const int made = requests_of_a_call(r, &p, 0, 0);
@@ -106,7 +106,7 @@ static void small_calls_wake_no_worker_and_allocate_nothing(void **state) {
     posts = 0;
     for (size_t row = 0; row < serial_routines(); row++) {
         const routine *r = routine_at(row);
-        const int calls = r == find_routine("dpotrf") && !SANITIZED && !is_rerun ? 1000000 : 20;
+        const int calls = r == find_routine("dpotrf") && !SLOWED && !is_rerun ? 1000000 : 20;
         problem p = problem_new(r, &c, NULL);
         problem copy = problem_copy(r, &p);
         int failures = 0;
@@ -155,7 +155,7 @@ static void the_cap_holds_and_the_result_stays_right(void **state) {
     (void)state;
     const test_case c = case_of("n=210 nrhs=60");
     lib_context *ctx = new_context(3, 0);
-    for (size_t turn = 0; turn < serial_routines() / (SANITIZED ? 20 : 3); turn++) {
+    for (size_t turn = 0; turn < serial_routines() / (SLOWED ? 20 : 3); turn++) {
         const routine *r = routine_in_turn(serial_routines() - 1 - turn);
         problem p = problem_new(r, &c, NULL);
         for (size_t cap = 3000000; cap > 0; cap /= 8) {

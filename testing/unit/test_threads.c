@@ -167,7 +167,7 @@ static double least_cpu_seconds(int threads, const known_problem *known) {
 // CPU time of each, which other processes do not disturb; `make bench` times it by the clock.
 static void eight_workers_on_one_cpu_do_not_collapse(void **state) {
     (void)state;
-    if (SANITIZED)
+    if (SLOWED)
         skip();
     known_problem known = know("dpotrf", "n=850", 0);
     const cpu_set_t all = keep_to_one_cpu();

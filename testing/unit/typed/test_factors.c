@@ -32,7 +32,7 @@ static void ratios_stay_under_30_on_each_kind(void **state) {
                                         "gelqf", "gels", "geqrf_tiled", "getrf_incpiv"};
     const double conditions[] = {2, sqrt(0.1 / unit_roundoff(HERE)), 0.1 / unit_roundoff(HERE)};
     uint64_t random = 1;
-    for (size_t trial = 0; trial < (SANITIZED ? 1 : 4) * COUNT(names) * KINDS; trial++) {
+    for (size_t trial = 0; trial < (SLOWED ? 1 : 4) * COUNT(names) * KINDS; trial++) {
         const routine *r = row(names[trial % COUNT(names)]);
         const matrix_kind kind = (matrix_kind)(trial / COUNT(names) % KINDS);
         const long n = (long)random_between(&random, 1, 70);
@@ -285,7 +285,7 @@ static void assert_solves_as_lapack(lib_context *ctx, int64_t tall, int64_t thin
 static void least_squares_match_lapack_also_along_a_tree(void **state) {
     (void)state;
     uint64_t random = 5;
-    for (size_t trial = 0; trial < (SANITIZED ? 8 : 40); trial++) {
+    for (size_t trial = 0; trial < (SLOWED ? 8 : 40); trial++) {
         lib_context *ctx = context_for(trial);
         const int64_t thin = random_between(&random, 1, trial % 5 ? 20 : 40);
         lib_context_set_workspace_cap(ctx, trial % 7 ? SIZE_MAX : 0);

@@ -11,7 +11,7 @@ static lib_context *context_for(size_t trial) {
 static void least_squares_match_lapack(void **state) {
     (void)state;
     uint64_t random = 1;
-    for (size_t trial = 0; trial < (SANITIZED ? 12 : 36); trial++) {
+    for (size_t trial = 0; trial < (SLOWED ? 12 : 36); trial++) {
         const int64_t size = tile_sizes[trial % COUNT(tile_sizes)];
         const int64_t n = random_between(&random, 1, size ? 3 * size : 110);
         const int64_t m =
