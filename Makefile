@@ -3,16 +3,19 @@
 # What is built depends on what is installed. So `deps` comes first, and a second make does the rest.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 GOALS := $(filter-out deps,$(MAKECMDGOALS))
+NATIVE := $(filter-out dist test-aarch64,$(or $(GOALS),all))
 .PHONY: deps $(GOALS)
 deps:
 	@scripts/install-packages gcc libc6-dev binutils pkg-config libopenblas-dev liblapacke-dev \
-		$(if $(filter-out demo,$(or $(GOALS),all)),libopenmpi-dev openmpi-bin) \
-		$(if $(filter-out demo all install,$(GOALS)),libscalapack-openmpi-dev) \
-		$(if $(filter-out demo bench% all install gpu-check,$(GOALS)),libsimgrid-dev) \
+		$(if $(filter-out demo,$(NATIVE)),libopenmpi-dev openmpi-bin) \
+		$(if $(filter-out demo all install,$(NATIVE)),libscalapack-openmpi-dev) \
+		$(if $(filter-out demo bench% all install gpu-check,$(NATIVE)),libsimgrid-dev) \
 		$(if $(filter bench%,$(GOALS)),iproute2 python3-scipy) \
-		$(if $(filter-out demo bench% all install,$(GOALS)),libcmocka-dev libsimde-dev \
+		$(if $(filter-out demo bench% all install,$(NATIVE)),libcmocka-dev libsimde-dev \
 			libopenblas0-serial libopenblas0-openmp libblas3 liblapack3 libblas-test liblapack-test \
 			scalapack-mpi-test gfortran g++ cmake) \
+		$(if $(filter dist,$(GOALS)),git) \
+		$(if $(filter test-aarch64,$(GOALS)),gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user) \
 		$(if $(filter lint%,$(GOALS)),clang-format clang-tidy)
 	@$(if $(GOALS),$(MAKE) --no-print-directory $(GOALS))
 $(GOALS): deps
@@ -26,7 +29,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 CFLAGS ?= -O2 -g
-OBJCOPY ?= objcopy
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 PKG_CONFIG ?= pkg-config
 
 # MPI is used where it is found. MPI_PACKAGE=none leaves it out.
@@ -37,15 +40,18 @@ CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),/usr/local/c
 CUDA := $(if $(wildcard $(CUDA_HOME)/include/cusolverDn.h),$(CUDA_HOME))
 CUDA_LIBS := -L$(CUDA)/lib64 -Wl,-rpath,$(CUDA)/lib64 -lcusolver -lcublas -lcudart
 system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(1) 2>/dev/null))
+accepts = $(shell $(CC) $(1) -fsyntax-only -xc /dev/null 2>/dev/null && echo yes)
 
+# Clang warns of each loop that it declines to unroll, which depends on its version and level.
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes -Wcast-qual -Wdouble-promotion -Wundef -Wvla -Wformat=2 -Wno-psabi $(WERROR)
+	-Wmissing-prototypes -Wcast-qual -Wdouble-promotion -Wundef -Wvla -Wformat=2 -Wno-psabi $(WERROR) \
+	$(if $(call accepts,-Wpass-failed),-Wno-pass-failed)
 # No contraction: the same bits need every FMA to be written out. Not overridden by CFLAGS.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Iinclude -Isrc \
 	-Itesting -Itiming $(call system_headers,openblas) $(if $(filter-out /usr,$(CUDA)),-isystem $(CUDA)/include) \
 	$(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
 # GCC on x86 clears a struct with `rep stos`, which takes a tenth of the time of a small call.
-TUNING := $(shell $(CC) -mstringop-strategy=libcall -fsyntax-only -xc /dev/null 2>/dev/null && echo -mstringop-strategy=libcall)
+TUNING := $(if $(call accepts,-mstringop-strategy=libcall),-mstringop-strategy=libcall)
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(TUNING) $(WARNINGS) $(SANITIZE) -fPIC \
 	-fvisibility=hidden $(OPTIMIZE) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread
@@ -102,7 +108,7 @@ STATIC := $(BUILD)/lib/libtilelib.a
 DRIVERS := $(BUILD)/bin/tilelib-test $(BUILD)/bin/tilelib-time
 PROGRAMS := $(DRIVERS) $(BUILD)/bin/tilelib-model
 
-.PHONY: all help demo install bench bench-survey bench-ranks bench-tasks bench-drop-in gpu-check simulate clean
+.PHONY: all help demo install dist test-aarch64 bench bench-survey bench-ranks bench-tasks bench-drop-in gpu-check simulate clean
 .SUFFIXES:
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -115,6 +121,7 @@ help:
 	@echo 'make demo      factor and multiply, beside OpenBLAS'
 	@echo 'make test      every test'
 	@echo 'make sanitize  the tests under ASan with UBSan, and under TSan'
+	@echo 'make test-aarch64  the unit tests, cross-built for 64-bit ARM, under QEMU'
 	@echo 'make lint      clang-format, clang-tidy, and warnings as errors'
 	@echo 'make bench     the tables of docs/performance.md; REFS="libmkl_rt.so ..." names the peers'
 	@echo 'make bench-survey  only the survey: DRAWS cases of each routine from SEED, that match ONLY'
@@ -124,6 +131,7 @@ help:
 	@echo 'make gpu-check DEVICE=0  without MPI: check and time the GPU code beside cuSOLVER and cuBLAS'
 	@echo 'make simulate  potrf or gemm on simulated clusters; ROUTINE, ORDER, GFLOPS, LINK_GBS and RANKS set them'
 	@echo 'make install   under PREFIX=$(PREFIX); DESTDIR and LIBDIR work too'
+	@echo 'make dist      a tarball of the last commit, in $(BUILD)/'
 
 # Everything is compiled again when MPI comes or goes.
 CONFIGURATION := $(BUILD)/obj/$(if $(MPI_LIBS),with,without)-mpi.stamp
@@ -253,6 +261,7 @@ FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SOVERSION@|$(SOVERSION)|' \
 	-e 's|@MPI_PACKAGE@|$(MPI_PACKAGE)|' -e 's|@PREFIX@|$(realpath_of_prefix)|' -e 's|@LIBDIR@|$(realpath_of_libdir)|'
 realpath_of_prefix = $(shell realpath -ms '$(PREFIX)')
 realpath_of_libdir = $(shell realpath -ms '$(LIBDIR)')
+DOCDIR = $(DESTDIR)$(PREFIX)/share/doc/tilelib
 
 install: all
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(LIBDIR)/cmake/tilelib'
@@ -265,6 +274,34 @@ install: all
 		$(FILL_IN) packaging/$$file.in >'$(DESTDIR)$(LIBDIR)'/pkgconfig/$$file || exit; done
 	for file in tilelib-config.cmake tilelib-config-version.cmake; do \
 		$(FILL_IN) packaging/$$file.in >'$(DESTDIR)$(LIBDIR)'/cmake/tilelib/$$file || exit; done
+	install -D -m 644 -t '$(DOCDIR)' README.md LICENSE
+	install -D -m 644 -t '$(DOCDIR)/docs' $(wildcard docs/*.*)
+	install -D -m 644 -t '$(DOCDIR)/docs/examples' $(wildcard docs/examples/*.*)
+	@$(if $(DIST)$(filter none,$(MPI_PACKAGE)),,echo 'MPI was not found, so tilelib-mpi is left out. "make deps install" has it.')
+	@echo 'To link with this copy: export PKG_CONFIG_PATH=$(realpath_of_libdir)/pkgconfig'
+
+# The last commit, with the same bytes each time.
+dist:
+	@test -e .git && git rev-parse -q --verify HEAD >/dev/null || { echo 'make dist needs a git checkout.' >&2; false; }
+	@git diff --quiet HEAD || echo 'Changes that are not committed are left out.' >&2
+	@mkdir -p $(BUILD)
+	git archive --prefix=tilelib-$(VERSION)/ -o $(BUILD)/tilelib-$(VERSION).tar.gz HEAD
+
+# The core for 64-bit ARM, with its unit tests under QEMU, on Debian's libraries for that CPU.
+ARM := $(abspath $(BUILD))/aarch64
+ARM_LIBDIR := $(ARM)/root/usr/lib/aarch64-linux-gnu
+ARM_PATH := $(ARM_LIBDIR):$(ARM_LIBDIR)/openblas-pthread
+$(ARM_LIBDIR)/libcmocka.so:
+	scripts/unpack-packages $(ARM)/root arm64 libopenblas0-pthread libopenblas-pthread-dev libgfortran5 \
+		liblapacke liblapacke-dev libtmglib3 libcmocka0 libcmocka-dev
+
+test-aarch64: $(ARM_LIBDIR)/libcmocka.so
+	@PKG_CONFIG_SYSROOT_DIR=$(ARM)/root PKG_CONFIG_PATH=$(ARM_LIBDIR)/openblas-pthread/pkgconfig \
+		$(MAKE) --no-print-directory all unit-programs BUILD=$(ARM) CC=aarch64-linux-gnu-gcc \
+		MPI_PACKAGE=none CUDA_HOME=none CPPFLAGS='-DUNDER_QEMU -isystem $(ARM)/root/usr/include' \
+		LDFLAGS='-L$(subst :, -L,$(ARM_PATH)) -Wl,-rpath-link,$(ARM_PATH)'
+	@QEMU_CPU=cortex-a72 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_SET_ENV=LD_LIBRARY_PATH=$(ARM_PATH) \
+		testing/run $(ARM) qemu-aarch64
 
 clean:
 	rm -rf $(BUILD)
