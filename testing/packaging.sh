@@ -1,5 +1,12 @@
 # The libraries as a user links and loads them.
 
+# SciPy's Cholesky gives 2845.966812, and fails too without jitter.
+likelihood_is_right() {
+    "$@" 500 >likelihood.out
+    grep -E '^jitter 0: pivot [0-9]+ failed$' likelihood.out
+    [ "$(tail -n 1 likelihood.out)" = 'jitter 1e-06: log-likelihood 2845.9668' ]
+}
+
 examples_are_right() {
     [ "$("$1/solve")" = 'success: x = (1, 2)' ]
     [ "$("$1/irregular")" = 'success: x = 1.000 1.000 1.000' ]
@@ -36,6 +43,21 @@ test_examples_build_with_cmake() {
     cmake -S examples -B cmake-build -DCMAKE_PREFIX_PATH="$prefix"
     MAKEFLAGS='' cmake --build cmake-build
     examples_are_right cmake-build
+    likelihood_is_right cmake-build/likelihood
+    exits 2 usage cmake-build/likelihood 5x
+    cmp "$prefix/share/doc/tilelib/docs/examples/likelihood.h" examples/likelihood.h
+}
+
+test_the_tarball_has_what_make_install_needs() {
+    unset MAKEFLAGS
+    local tree=$checkout
+    if [ -e "$checkout/.git" ] && git -C "$checkout" rev-parse --verify HEAD; then
+        make -s -C "$checkout" dist BUILD="$PWD/dist"
+        tar -xf dist/tilelib-*.tar.gz -C dist
+        tree=$(echo dist/tilelib-*/)
+    fi
+    exits 0 'src/static/potrf.c' make -n -B -C "$tree" install
+    exits 2 'needs a git checkout' make -C "$tree" dist
 }
 
 test_only_lib_symbols_are_exported() {

@@ -1,4 +1,5 @@
 # The drivers and the installed library under mpirun.
+source testing/packaging.sh # for likelihood_is_right
 
 test_the_tester_sweeps_layouts_and_grids() {
     exits 0 '^8 of 8 cases ok' $mpirun 6 tilelib-test pdpotrf --n 500 --layout 2d,2.5d,sbc,auto --uplo L,U
@@ -51,6 +52,8 @@ test_the_distributed_examples_build_with_pkg_config_and_cmake() {
     example_is_right cmake-build/distributed
     example_is_right cmake-build/task_cholesky
     exits 1 'not positive definite' $mpirun 4 "$PWD/cmake-build/task_cholesky" 0.4
+    likelihood_is_right $mpirun 4 "$PWD/cmake-build/likelihood_mpi"
+    grep -E '^grid [12] x [12] x 2$' likelihood.out
 }
 
 test_only_the_mpi_library_needs_mpi() {
