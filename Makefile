@@ -300,7 +300,7 @@ test-aarch64: $(ARM_LIBDIR)/libcmocka.so
 		$(MAKE) --no-print-directory all unit-programs BUILD=$(ARM) CC=aarch64-linux-gnu-gcc \
 		MPI_PACKAGE=none CUDA_HOME=none CPPFLAGS='-DUNDER_QEMU -isystem $(ARM)/root/usr/include' \
 		LDFLAGS='-L$(subst :, -L,$(ARM_PATH)) -Wl,-rpath-link,$(ARM_PATH)'
-	@QEMU_CPU=cortex-a72 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_SET_ENV=LD_LIBRARY_PATH=$(ARM_PATH) \
+	@QEMU_CPU=$${QEMU_CPU:-cortex-a72} QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_SET_ENV=LD_LIBRARY_PATH=$(ARM_PATH) \
 		testing/run $(ARM) qemu-aarch64
 
 clean:

@@ -30,6 +30,8 @@ static int run_on_first_kernels(size_t kernel_count, const struct CMUnitTest *te
         }
         lib_context_destroy(probe);
     }
+    if (ran == 0) // in cmocka's words, which testing/run counts
+        printf("[  SKIPPED ] %zu test(s), for want of a kernel\n", count);
     return ran > 0 || kernel_count < COUNT(kernels) ? failed : 1;
 }
 
