@@ -59,8 +59,9 @@ INLINE int64_t pivot_row(const column_pass *p) {
 // U(0:j,j) = L(0:j,0:j)^-1 A(0:j,j)
 INLINE void solve_for_u(column_pass *p) {
     scalar u[NARROW];
+    const int j = p->j;
     UNROLL
-    for (int i = 0; i < p->j; i++) {
+    for (int i = 0; i < j; i++) {
         u[i] = p->a[i + p->j * p->ld];
         UNROLL
         for (int l = 0; l < i; l++)

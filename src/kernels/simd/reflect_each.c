@@ -2,18 +2,18 @@
 // subtracts one reflector also takes the product with the next, so no T is needed.
 #include "kernels/simd/by_rows.h"
 
-// `vectors` is always a constant.
+// Its width in `vectors` is a constant. Clang sees that only in an argument, not in a field.
 typedef struct {
     panels c, v;
     int64_t m;
-    int vectors;
     vec w[VECTORS], sums[VECTORS]; // tau v^H C for the reflector in hand, and v^H C for the next
 } strip;
 
 // Row i, given its entries of the two reflectors. Whether each takes part is a constant.
-INLINE void visit_row(strip *s, int64_t i, bool subtracts, scalar v, bool sums, scalar next) {
+INLINE void visit_row(strip *s, int vectors, int64_t i, bool subtracts, scalar v, bool sums,
+                      scalar next) {
     UNROLL
-    for (int q = 0; q < s->vectors; q++) {
+    for (int q = 0; q < vectors; q++) {
         vec x = vec_load(in_row(s->c, i, q));
         if (subtracts) {
             x = subtract_weighted(x, s->w[q], weight(v));
@@ -24,53 +24,53 @@ INLINE void visit_row(strip *s, int64_t i, bool subtracts, scalar v, bool sums, 
     }
 }
 
-INLINE void take_sums(strip *s, scalar tau) {
+INLINE void take_sums(strip *s, int vectors, scalar tau) {
     UNROLL
-    for (int q = 0; q < s->vectors; q++) {
+    for (int q = 0; q < vectors; q++) {
         s->w[q] = weighted(s->sums[q], weight(tau));
         s->sums[q] = vec_splat(0);
     }
 }
 
 // Reflector j is 1 in row j, and 0 above. Its neighbour comes next.
-INLINE void subtract_and_sum(strip *s, int64_t j, int64_t next) {
+INLINE void subtract_and_sum(strip *s, int vectors, int64_t j, int64_t next) {
     if (next > j) {
-        visit_row(s, j, true, 1, false, 0);
-        visit_row(s, next, true, entry_of(s->v, next, j), true, 1);
+        visit_row(s, vectors, j, true, 1, false, 0);
+        visit_row(s, vectors, next, true, entry_of(s->v, next, j), true, 1);
     } else {
-        visit_row(s, next, false, 0, true, 1);
-        visit_row(s, j, true, 1, true, entry_of(s->v, j, next));
+        visit_row(s, vectors, next, false, 0, true, 1);
+        visit_row(s, vectors, j, true, 1, true, entry_of(s->v, j, next));
     }
     for (int64_t i = max64(j, next) + 1; i < s->m; i++)
-        visit_row(s, i, true, entry_of(s->v, i, j), true, entry_of(s->v, i, next));
+        visit_row(s, vectors, i, true, entry_of(s->v, i, j), true, entry_of(s->v, i, next));
 }
 
-INLINE void reflect_strip(strip s, const reflector_list *list, int64_t count) {
+INLINE void reflect_strip(strip s, int vectors, const reflector_list *list, int64_t count) {
     const panels taus = conjugated_if(panels_of(&(operand){.view = list->taus}),
                                       list->taus.conjugated != list->adjoint);
     const int64_t step = list->adjoint ? 1 : -1;
     int64_t j = list->adjoint ? 0 : count - 1;
-    visit_row(&s, j, false, 0, true, 1);
+    visit_row(&s, vectors, j, false, 0, true, 1);
     for (int64_t i = j + 1; i < s.m; i++)
-        visit_row(&s, i, false, 0, true, entry_of(s.v, i, j));
+        visit_row(&s, vectors, i, false, 0, true, entry_of(s.v, i, j));
     for (; count > 1; count--, j += step) {
-        take_sums(&s, entry_of(taus, j, 0));
-        subtract_and_sum(&s, j, j + step);
+        take_sums(&s, vectors, entry_of(taus, j, 0));
+        subtract_and_sum(&s, vectors, j, j + step);
     }
-    take_sums(&s, entry_of(taus, j, 0));
-    visit_row(&s, j, true, 1, false, 0);
+    take_sums(&s, vectors, entry_of(taus, j, 0));
+    visit_row(&s, vectors, j, true, 1, false, 0);
     for (int64_t i = j + 1; i < s.m; i++)
-        visit_row(&s, i, true, entry_of(s.v, i, j), false, 0);
+        visit_row(&s, vectors, i, true, entry_of(s.v, i, j), false, 0);
 }
 
 static void reflect_rows(const reflector_list *list, panels c, int64_t cols, int64_t count) {
-    const strip s = {c, panels_of(&(operand){.view = list->v}), list->c.rows, .vectors = 0};
+    const strip s = {c, panels_of(&(operand){.view = list->v}), .m = list->c.rows};
     if (cols > 2 * (int64_t)LANES)
-        reflect_strip((strip){s.c, s.v, s.m, .vectors = 3}, list, count);
+        reflect_strip(s, 3, list, count);
     else if (cols > LANES)
-        reflect_strip((strip){s.c, s.v, s.m, .vectors = 2}, list, count);
+        reflect_strip(s, 2, list, count);
     else
-        reflect_strip((strip){s.c, s.v, s.m, .vectors = 1}, list, count);
+        reflect_strip(s, 1, list, count);
 }
 
 // Those columns of I.
