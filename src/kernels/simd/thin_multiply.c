@@ -26,8 +26,7 @@ static void update_rows(const product *p, range rows, vectors sum, int width, bo
     }
 }
 
-INLINE void multiply_by_columns(const product *p, int width) {
-    _Alignas(CACHE_LINE) scalar stack[SUM_SCALARS];
+INLINE void multiply_by_columns(const product *p, int width, void *stack) {
     const int64_t height = (int64_t)SUM_SCALARS / width / LANES * LANES;
     for (int64_t i = 0; i < p->c.rows; i += height) {
         const range rows = {i, min64(height, p->c.rows - i)};
@@ -50,8 +49,7 @@ static vectors rows_of(matrix b, scalar *spare) {
     return (vectors){spare, b.cols};
 }
 
-INLINE void multiply_by_dots(const product *p, int width) {
-    _Alignas(CACHE_LINE) scalar stack[THIN_WIDTH * (DOT_ROWS + DOT_DEPTH)];
+INLINE void multiply_by_dots(const product *p, int width, scalar *stack) {
     const vectors sum = {stack, DOT_ROWS};
     for (int64_t l = 0; l < p->a.view.cols; l += DOT_DEPTH) {
         const range cols = {l, min64(DOT_DEPTH, p->a.view.cols - l)};
@@ -64,20 +62,23 @@ INLINE void multiply_by_dots(const product *p, int width) {
     }
 }
 
-INLINE void multiply_of_width(const product *p, int width) {
+INLINE void multiply_of_width(const product *p, int width, scalar *stack) {
     if (p->a.view.transposed)
-        multiply_by_dots(p, width);
+        multiply_by_dots(p, width, stack);
     else
-        multiply_by_columns(p, width);
+        multiply_by_columns(p, width, stack);
 }
 
+// All forms share one array: a sanitizer, or -O0, would give each inlined copy its own.
 void KERNEL(multiply_thin)(const product *p) {
+    _Alignas(CACHE_LINE) scalar stack[THIN_WIDTH * (DOT_ROWS + DOT_DEPTH)];
+    _Static_assert(sizeof stack >= SUM_SCALARS * sizeof(scalar), "the sums must fit too");
     if (p->c.cols == 1)
-        multiply_of_width(p, 1);
+        multiply_of_width(p, 1, stack);
     else if (p->c.cols == 2)
-        multiply_of_width(p, 2);
+        multiply_of_width(p, 2, stack);
     else if (p->c.cols == 3)
-        multiply_of_width(p, 3);
+        multiply_of_width(p, 3, stack);
     else
-        multiply_of_width(p, THIN_WIDTH);
+        multiply_of_width(p, THIN_WIDTH, stack);
 }

@@ -43,9 +43,7 @@ static void substitute_block(const triangular_system *s, vectors x, vectors sum,
         substitute(s, x, sum, (range){block.first, STREAMS}, false, width);
 }
 
-INLINE void solve_of_width(const triangular_system *s, int width) {
-    _Alignas(CACHE_LINE) scalar stack[2 * THIN_WIDTH * (MAX_ORDER + 2 * SPARE)];
-    _Static_assert(sizeof stack <= STACK_SCALARS * sizeof(scalar), "too much stack");
+INLINE void solve_of_width(const triangular_system *s, int width, void *stack) {
     const matrix t = s->t.view;
     const bool forward = s->part == PART_LOWER;
     const int64_t last = (t.rows - 1) / STREAMS * STREAMS;
@@ -69,16 +67,19 @@ INLINE void solve_of_width(const triangular_system *s, int width) {
     }
 }
 
+// All widths share one array, as in multiply_thin.
 bool KERNEL(solve_thin)(const triangular_system *s) {
+    _Alignas(CACHE_LINE) scalar stack[2 * THIN_WIDTH * (MAX_ORDER + 2 * SPARE)];
+    _Static_assert(sizeof stack <= STACK_SCALARS * sizeof(scalar), "too much stack");
     if (s->t.view.rows > MAX_ORDER)
         return false;
     if (s->x.view.rows == 1)
-        solve_of_width(s, 1);
+        solve_of_width(s, 1, stack);
     else if (s->x.view.rows == 2)
-        solve_of_width(s, 2);
+        solve_of_width(s, 2, stack);
     else if (s->x.view.rows == 3)
-        solve_of_width(s, 3);
+        solve_of_width(s, 3, stack);
     else
-        solve_of_width(s, THIN_WIDTH);
+        solve_of_width(s, THIN_WIDTH, stack);
     return true;
 }
