@@ -254,9 +254,27 @@ static void a_trace_can_start_and_stop_during_calls(void **state) {
     problem_free(&known.problem);
 }
 
+// A coroutine's stack is small and has no guard, and the thin kernels are inlined for each width.
+static void thin_kernels_fit_the_stack_of_a_coroutine(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"dsymm", "m=117 n=2"},
+                                           {"zgemm", "m=200 n=3 k=90 transa=C"},
+                                           {"ztrsm", "m=200 n=4"},
+                                           {"dgesv", "n=100"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        known_problem k = know(cases[i][0], cases[i][1], 19);
+        lib_context *ctx = new_context(3, 19);
+        assert_int_equal(lib_context_set_schedule(ctx, "dynamic"), 0);
+        assert_int_equal(hash_of_call(ctx, k.routine, &k.problem), k.expected);
+        lib_context_destroy(ctx);
+        problem_free(&k.problem);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest first[] = {cmocka_unit_test(eight_threads_make_the_first_call_at_once)};
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(thin_kernels_fit_the_stack_of_a_coroutine),
         cmocka_unit_test(eight_threads_call_at_once),
         cmocka_unit_test(a_child_of_fork_gets_the_same_bits),
         cmocka_unit_test(idle_workers_sleep_and_leave_the_caller_as_it_was),
