@@ -53,14 +53,14 @@ static double time_on_a_switch(pattern g, const layout_request *r) {
 // and sums, so they must save a tenth. Many have a switch between them.
 static bool is_better(pattern g, pattern best, const layout_request *r) {
     enum { MANY = 16 };
-    if (r->ranks >= MANY && best.p > 0 && r->wants_layers && (g.c > 1) != (best.c > 1))
+    const bool on_a_switch = r->ranks >= MANY && best.p > 0;
+    const bool as_many_ranks = ranks_in(g) == ranks_in(best);
+    if (r->wants_layers && (g.c > 1) != (best.c > 1) && (on_a_switch || as_many_ranks))
         return g.c > 1;
-    if (r->ranks >= MANY && best.p > 0 && r->rows > 0 && r->cols > 0)
+    if (on_a_switch && r->rows > 0 && r->cols > 0)
         return time_on_a_switch(g, r) < time_on_a_switch(best, r);
-    if (ranks_in(g) != ranks_in(best))
+    if (!as_many_ranks)
         return ranks_in(g) > ranks_in(best);
-    if (r->wants_layers && (g.c > 1) != (best.c > 1))
-        return g.c > 1;
     return traffic_of(g, r) * (g.c > 1 ? 1.1 : 1) < traffic_of(best, r) * (best.c > 1 ? 1.1 : 1);
 }
 
