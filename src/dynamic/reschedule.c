@@ -21,6 +21,7 @@ typedef struct {
     pthread_mutex_t lock;
     strand_flag *flags;
     int64_t info;
+    scheduler *tasks; // set before any strand starts
 } strand_state;
 
 typedef struct {
@@ -47,7 +48,7 @@ static int take_step(lib_task *self, void *const arguments[]);
 
 // Steps are dealt cyclically, so the strand that has taken fewest is about the earliest.
 static void insert_step(strand *s) {
-    scheduler_insert(s->pipeline->base.scheduler, take_step, 1,
+    scheduler_insert(s->pipeline->state->tasks, take_step, 1,
                      &(lib_argument){LIB_NO_DEPENDENCY, .data = s},
                      (lib_task_traits){.priority = -s->steps});
 }
@@ -142,7 +143,7 @@ static void run_text(coroutine *routine) {
 static void start_strands(const task_program *base, scheduler *tasks) {
     const rescheduled *p = (const rescheduled *)base;
     const int count = p->text->workers;
-    (void)tasks;
+    p->state->tasks = tasks;
     memset(p->state->flags, 0, (size_t)(p->text->flags + 1) * sizeof(strand_flag));
     for (int i = 0; i < count; i++) {
         strand *s = &p->strands[i];
