@@ -179,12 +179,21 @@ static bool read_value(reader *r, int indices, number *x) {
     return true;
 }
 
-static bool read_array_entry(reader *r, const dense *a, int64_t i, int64_t j) {
-    number x = 0;
-    if (!read_value(r, 0, &x))
-        return false;
+// What the banner promises must hold for the matrix, in either format.
+static bool store_entry(reader *r, const dense *a, int64_t i, int64_t j, number x) {
+    if (!isfinite(creal(x)) || !isfinite(cimag(x)))
+        return reject(r, "the values given for this entry add up to more than a double holds");
+    if (i == j && r->mirror < 0 && x != 0)
+        return reject(r, "a skew-symmetric matrix has zeros on its diagonal");
+    if (i == j && r->hermitian && cimag(x) != 0)
+        return reject(r, "a Hermitian matrix has a real diagonal");
     put(a, i, j, x);
     return true;
+}
+
+static bool read_array_entry(reader *r, const dense *a, int64_t i, int64_t j) {
+    number x = 0;
+    return read_value(r, 0, &x) && store_entry(r, a, i, j, x);
 }
 
 // Entries that repeat add up, as in assembly. Each stays on the side where the file has it.
@@ -195,13 +204,10 @@ static bool read_coordinate_entry(reader *r, dense *a) {
     if (!read_value(r, 2, &value) || !read_whole(r, 0, "row", 1, a->rows, &i) ||
         !read_whole(r, 1, "column", 1, a->cols, &j))
         return false;
-    if (r->mirror < 0 && i == j && value != 0)
-        return reject(r, "a skew-symmetric matrix has zeros on its diagonal");
     if (r->mirror != 0 && i != j && get(a, j - 1, i - 1) != 0)
         return reject(r, "the mirror image of this entry is given too: list one triangle, or "
                          "call the matrix general");
-    put(a, i - 1, j - 1, get(a, i - 1, j - 1) + value);
-    return true;
+    return store_entry(r, a, i - 1, j - 1, get(a, i - 1, j - 1) + value);
 }
 
 static int64_t first_stored_row(const reader *r, int64_t j) {

@@ -100,6 +100,10 @@ static void bad_files_name_the_line_and_the_cause(void **state) {
         {BANNER "coordinate real general\n2 2 1\n1 1 nan\n", "line 3: 'nan' is not a finite"},
         {BANNER "coordinate real symmetric\n2 2 2\n2 1 5\n1 2 5\n", "line 4: the mirror image"},
         {BANNER "coordinate real skew-symmetric\n2 2 1\n1 1 5\n", "line 3: a skew-symmetric"},
+        {BANNER "coordinate complex hermitian\n2 2 1\n1 1 5 1\n", "line 3: a Hermitian matrix"},
+        {BANNER "array complex hermitian\n1 1\n5 1\n", "line 3: a Hermitian matrix"},
+        {BANNER "coordinate real general\n1 1 2\n1 1 1e308\n1 1 1e308\n", "line 4: the values"},
+        {BANNER "coordinate complex general\n1 1 2\n1 1 0 1e308\n1 1 0 1e308\n", "line 4: the val"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_rejected(cases[i][0], strlen(cases[i][0]), cases[i][1]);
