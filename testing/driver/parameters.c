@@ -128,15 +128,19 @@ static bool parse_range(const parameter *p, char *text, value_list *list, failur
     if ((text && !parse_number(p, strsep(&text, ":"), &stop, why)) ||
         (text && !parse_number(p, text, &step, why)))
         return false;
-    if (fmin(start, stop) < p->least || fmax(start, stop) > p->most)
+    const double lowest = fmin(start, stop);
+    const double highest = fmax(start, stop);
+    if (lowest < p->least || highest > p->most)
         return refuse(why, "--%s: values must be from %.15g to %.15g", p->name, p->least, p->most);
-    double steps = (stop - start) / step;
+    const double steps = (stop / 2 - start / 2) / step * 2; // the whole distance may overflow
     if (step == 0 || steps < 0)
         return refuse(why, "--%s: steps of %g never get from %g to %g", p->name, step, start, stop);
-    // The slack keeps the end of 0:0.3:0.1, which rounding puts just out of reach.
-    for (int i = 0; i <= steps + (p->type == REAL ? 1e-9 : 0); i++)
-        if (!append(p, list, (value){.number = start + i * step}, why))
+    // The slack keeps the end of 0:0.3:0.1, which rounding puts just out of reach, or just beyond.
+    for (int i = 0; i <= steps + (p->type == REAL ? 1e-9 : 0); i++) {
+        const double x = fmin(fmax(fma(i, step, start), lowest), highest);
+        if (!append(p, list, (value){.number = x}, why))
             return false;
+    }
     return true;
 }
 

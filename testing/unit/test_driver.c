@@ -23,6 +23,21 @@ static void lists_and_ranges_expand(void **state) {
     free(list.values);
 }
 
+static void a_range_keeps_within_its_ends(void **state) {
+    (void)state;
+    value_list list = {0};
+    failure why;
+    assert_true(parse_values(&parameters[P_RANGE], "1:1e-300:-0.1", &list, &why));
+    assert_true(list.count == 11 && list.values[10].number == 1e-300);
+    list.count = 0;
+    assert_true(parse_values(&parameters[P_PHASE], "0:7:0.07", &list, &why));
+    assert_true(list.count == 101 && list.values[100].number == 7);
+    list.count = 0;
+    assert_true(parse_values(&parameters[P_ALPHA], "-1.5e308:1.7e308:1e308", &list, &why));
+    assert_true(list.count == 4 && fabs(list.values[3].number / 1.5e308 - 1) < 1e-15);
+    free(list.values);
+}
+
 static void bad_values_are_refused(void **state) {
     (void)state;
     static const char *const bad[] = {"",    "5,",      "x",   "1.5",  "-1",       "1:9:0",
@@ -95,6 +110,7 @@ static void the_cond_family_has_its_condition_number(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lists_and_ranges_expand),
+        cmocka_unit_test(a_range_keeps_within_its_ends),
         cmocka_unit_test(bad_values_are_refused),
         cmocka_unit_test(text_stays_text_in_csv),
         cmocka_unit_test(one_wrong_entry_fails_the_check),
