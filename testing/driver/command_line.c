@@ -71,92 +71,112 @@ static bool is_named(const routine *r, const char *name) {
            (strncmp(name, r->name, prefix + 1) == 0 && strcmp(name + prefix + 1, "all") == 0);
 }
 
-static void add_routines(request *q, const driver *d, char *names) {
+static bool add_routines(request *q, const driver *d, char *names, failure *why) {
     while (names) {
         const char *name = strsep(&names, ",");
         const size_t before = q->routine_count;
         for (size_t i = 0; routine_at(i); i++) {
-            const routine *r = routine_at(i);
+            if (!is_named(routine_at(i), name))
+                continue;
             if (q->routine_count == MOST_ROUTINES)
-                die("too many routines");
-            if (is_named(r, name))
-                q->routines[q->routine_count++] = r;
+                return refuse(why, "more than %d routines", MOST_ROUTINES);
+            q->routines[q->routine_count++] = routine_at(i);
         }
         if (q->routine_count == before)
-            die("no routine is called '%s'%s; see %s --help", name,
-                name[0] == 'p' && !find_routine("pdgemm") ? " in a build without MPI" : "",
-                d->name);
+            return refuse(why, "no routine is called '%.40s'%s; see %s --help", name,
+                          name[0] == 'p' && !find_routine("pdgemm") ? " in a build without MPI"
+                                                                    : "",
+                          d->name);
     }
+    return true;
 }
 
-// `text` is NULL if the command line ends after the option. Returns whether the option took it.
-static bool add_values(request *q, const driver *d, const char *name, const char *text) {
+// Adds one to *at if the value is the next argument, which is NULL at the end of the command line.
+static bool parse_option(request *q, const driver *d, char **argv, int *at, failure *why) {
+    char *text = argv[*at];
+    const char *name = strsep(&text, "=") + 2;
     for (size_t i = q ? 0 : PARAMETERS; i < PARAMETERS + d->option_count; i++) {
         driver_option *own = i < PARAMETERS ? NULL : &d->options[i - PARAMETERS];
         const parameter *p = own ? &own->spec : &parameters[i];
-        failure why;
         if (strcmp(name, p->name) != 0)
             continue;
         if (own && p->type == SWITCH) {
             own->is_on = true;
-            return false;
+            return !text || refuse(why, "--%s takes no value", name);
         }
-        if (!text)
-            die("--%s needs a value", name);
-        if (!parse_values(p, text, own ? &own->values : &q->lists[i], &why))
-            die("%s", why.text);
-        return true;
+        text = text ? text : argv[++*at];
+        return text ? parse_values(p, text, own ? &own->values : &q->lists[i], why)
+                    : refuse(why, "--%s needs a value", name);
     }
-    die("unknown option --%s; see %s --help", name, d->name);
+    return refuse(why, "unknown option --%.40s; see %s --help", name, d->name);
 }
 
 int read_option(request *q, const driver *d, char **arguments) {
-    char *text = arguments[0];
-    const char *name = strsep(&text, "=") + 2;
-    const bool takes_value = add_values(q, d, name, text ? text : arguments[1]);
-    if (text && !takes_value)
-        die("--%s takes no value", name);
-    return takes_value && !text;
+    int taken = 0;
+    failure why;
+    if (!parse_option(q, d, arguments, &taken, &why))
+        die("%s", why.text);
+    return taken;
 }
 
-static void check_options_apply(const request *q, const driver *d) {
+static bool options_apply(const request *q, const driver *d, failure *why) {
     uint64_t used = 0;
     if (q->routine_count == 0)
-        die("name a routine, such as '%s dpotrf --n 1000'; see %s --help", d->name, d->name);
+        return refuse(why, "name a routine, such as '%s dpotrf --n 1000'; see %s --help", d->name,
+                      d->name);
     for (size_t i = 0; i < q->routine_count; i++) {
         used |= parameters_of(q->routines[i]);
         if (q->routines[i]->distributed != q->routines[0]->distributed)
-            die("serial and distributed routines need a run each");
+            return refuse(why, "serial and distributed routines need a run each");
     }
     if (q->lists[P_DEVICE].count != 1 &&
         q->lists[P_DEVICE].count + q->lists[P_MEMORY].count + q->lists[P_DEVICE_CAP].count > 0)
-        die("give one --device, such as 0, or 0+1 for two GPUs together");
+        return refuse(why, "give one --device, such as 0, or 0+1 for two GPUs together");
     for (int id = 0; id < PARAMETERS; id++)
         if (q->lists[id].count > 0 && !(used & USES(id)))
-            die("%s takes no --%s; see %s --help", q->routines[0]->name, parameters[id].name,
-                d->name);
+            return refuse(why, "%s takes no --%s; see %s --help", q->routines[0]->name,
+                          parameters[id].name, d->name);
+    return true;
+}
+
+bool parse_command_line(const driver *d, int argc, char **argv, request *q, failure *why) {
+    bool parsed = true;
+    *q = (request){0};
+    for (int i = 1; i < argc && parsed && q->wish == TO_RUN; i++) {
+        char *argument = argv[i];
+        if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0)
+            q->wish = FOR_HELP;
+        else if (strcmp(argument, "--version") == 0)
+            q->wish = FOR_VERSION;
+        else if (strcmp(argument, "--csv") == 0)
+            q->csv = true;
+        else if (strncmp(argument, "--", 2) == 0)
+            parsed = parse_option(q, d, argv, &i, why);
+        else if (argument[0] == '-')
+            parsed = refuse(why, "options start with two dashes, unlike '%.40s'; see %s --help",
+                            argument, d->name);
+        else
+            parsed = add_routines(q, d, argument, why);
+    }
+    return parsed && (q->wish != TO_RUN || options_apply(q, d, why));
+}
+
+void request_free(request *q) {
+    for (int id = 0; id < PARAMETERS; id++)
+        free(q->lists[id].values);
 }
 
 request read_command_line(const driver *d, int argc, char **argv) {
-    request q = {0};
-    for (int i = 1; i < argc; i++) {
-        char *argument = argv[i];
-        if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
-            print_help(d);
-            exit(EXIT_SUCCESS);
-        } else if (strcmp(argument, "--version") == 0) {
-            printf("%s %s\n", d->name, lib_version());
-            exit(EXIT_SUCCESS);
-        } else if (strcmp(argument, "--csv") == 0) {
-            q.csv = true;
-        } else if (strncmp(argument, "--", 2) == 0) {
-            i += read_option(&q, d, argv + i);
-        } else if (argument[0] == '-') {
-            die("options start with two dashes, unlike '%s'; see %s --help", argument, d->name);
-        } else {
-            add_routines(&q, d, argument);
-        }
-    }
-    check_options_apply(&q, d);
-    return q;
+    request q;
+    failure why;
+    if (!parse_command_line(d, argc, argv, &q, &why))
+        die("%s", why.text);
+    if (q.wish == TO_RUN)
+        return q;
+    if (q.wish == FOR_HELP)
+        print_help(d);
+    else
+        printf("%s %s\n", d->name, lib_version());
+    request_free(&q);
+    exit(EXIT_SUCCESS);
 }

@@ -22,12 +22,17 @@ typedef struct {
     size_t routine_count;
     value_list lists[PARAMETERS]; // as given; empty if not
     bool csv;
+    enum { TO_RUN, FOR_HELP, FOR_VERSION } wish;
 } request;
 
 // The parameters that apply to a routine: its own, and those of all.
 uint64_t parameters_of(const routine *r);
 
-// Answers --help and --version, and dies on bad input.
+// Free the request in either case. What follows --help or --version is not read.
+bool parse_command_line(const driver *d, int argc, char **argv, request *q, failure *why);
+void request_free(request *q);
+
+// The same, but it answers --help and --version, and dies on bad input.
 request read_command_line(const driver *d, int argc, char **argv);
 
 // Reads the option that the arguments start with, which is one of the driver's own if `q` is NULL.

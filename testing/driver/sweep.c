@@ -257,8 +257,7 @@ int run_sweep(request *q, case_runner *run_case) {
     for (size_t i = 0; i < paths->count; i++)
         dense_free(&s.files[i]);
     free(s.files);
-    for (int id = 0; id < PARAMETERS; id++)
-        free(q->lists[id].values);
+    request_free(q);
     stop_ranks();
     lib_context_destroy(s.ctx);
     return s.failed > 0 ? EXIT_CHECK_FAILED : EXIT_SUCCESS;
