@@ -16,7 +16,7 @@ wrap = $(addprefix -Xlinker --wrap=,$(1))
 $(BUILD)/test/test_resources: TEST_LIBS := $(call wrap,mmap aligned_alloc pthread_create lib_internal_flag_post)
 $(BUILD)/test/mpi/test_failures: TEST_LIBS := $(call wrap,mmap malloc calloc realloc free)
 $(BUILD)/test/mpi/test_scalapack: TEST_LIBS := -lscalapack-openmpi
-$(BUILD)/test/test_messages: $(call objects,$(RANK_TEXTS))
+$(BUILD)/test/test_messages: $(call objects,testing/record/ranks.c $(RANK_TEXTS))
 # The back end's own objects on the double of CUDA, under the back end's name; and the peers on that.
 CUDA_DOUBLE := $(BUILD)/test/double/libtilelib_cuda.so.$(VERSION)
 $(CUDA_DOUBLE): $(call objects,$(filter src/% testing/doubles/%,$(CUDA_SOURCES)))

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "dist/routines.h"
 #include "driver/support.h"
@@ -28,6 +29,28 @@ void name_pattern(char *name, size_t size, pattern g) {
         snprintf(name, size, g.c > 1 ? "%dx%dx%d" : "%dx%d", g.p, g.q, g.c);
 }
 
+// The buffers end at a guard page. In a model, only the pages that hold headers are ever touched.
+static void perform_in_mapping(dist_job *job, rank_text call, size_t bytes) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t room = (bytes + page - 1) / page * page;
+    char *memory = mmap(NULL, room + page, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED || mprotect(memory + room, page, PROT_NONE) != 0)
+        die("there is no room for the buffers of a rank");
+    perform(job, call.text, call.arguments, memory + (room - bytes) / 64 * 64);
+    munmap(memory, room + page);
+}
+
+size_t record_text(recorder *r, transport *net, rank_text call, bool performs) {
+    r->kernels.emulation = NULL;
+    dist_job job = {&r->base, net, call.options, .stationary = ANY_ROLE};
+    const size_t bytes = rehearse(&job, call.text, call.arguments);
+    if (performs)
+        perform_in_mapping(&job, call, bytes);
+    job_close(&job);
+    return bytes;
+}
+
 static int64_t factor(dist_job *job, const void *matrices) {
     return dist_potrf(job, matrices);
 }
@@ -38,13 +61,11 @@ static int64_t multiply(dist_job *job, const void *matrices) {
     return 0;
 }
 
-// Only the pages of the buffers that hold messages' headers are ever touched.
 double record_rank(recorder *r, cluster_call call, transport *net) {
     const int64_t tile = choose_tile(call.pattern, call.n, call.is_cholesky);
     dist_text *text = call.is_cholesky ? factor : multiply;
     dist_matrix x[3];
     double bytes = 0;
-    r->kernels.emulation = NULL;
     r->only_counts = true;
     for (dist_matrix *a = x; a < x + (call.is_cholesky ? 1 : 3); a++) {
         *a = lay_out_matrix(call.pattern, net->rank, call.n, call.n, tile, tile, 0, 0);
@@ -57,14 +78,5 @@ double record_rank(recorder *r, cluster_call call, transport *net) {
     }
     if (!call.is_cholesky)
         transpose_matrix(&x[1]);
-    dist_job job = {&r->base, net, USUAL_OPTIONS, .stationary = ANY_ROLE};
-    const size_t buffers = rehearse(&job, text, x) + 1;
-    char *memory = mmap(NULL, buffers, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
-        die("there is no room for the buffers of a rank");
-    perform(&job, text, x, memory);
-    job_close(&job);
-    munmap(memory, buffers);
-    return bytes + (double)buffers;
+    return bytes + (double)record_text(r, net, (rank_text){text, x, USUAL_OPTIONS}, true);
 }

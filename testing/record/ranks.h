@@ -4,8 +4,17 @@
 #define RECORD_RANKS_H
 
 #include "dist/choose.h"
-#include "dist/transport.h"
+#include "dist/job.h"
 #include "record/recorder.h"
+
+typedef struct {
+    dist_text *text;
+    const void *arguments; // whose matrices have the recorder's kernels
+    dist_options options;
+} rank_text;
+
+// Rehearses the text, and runs it if it `performs`. Returns the bytes of the rank's buffers.
+size_t record_text(recorder *r, transport *net, rank_text call, bool performs);
 
 // Cholesky, or a product of square matrices, in double precision and with the default options.
 typedef struct {

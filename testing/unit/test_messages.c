@@ -8,7 +8,7 @@
 #include "dist/routines.h"
 #include "kernels/select.h"
 #include "record/network.h"
-#include "record/recorder.h"
+#include "record/ranks.h"
 #include "unit/harness.h"
 
 typedef enum { GEMM, SYRK, TRSM, POTRF, COPY, POWERS, ALGORITHMS } algorithm;
@@ -84,19 +84,11 @@ static size_t run_rank(const recorded_call *c, transport *net, bool performs) {
     const kernel_table *model = &d_openblas_kernels;
 #endif
     recorder_start(&r, model, (plan_request){.threads = 1, .cpus = 1, .limit = SIZE_MAX});
-    r.kernels.emulation = NULL;
     const rank_arguments a = arguments_of(c, net->rank, &r.kernels, performs);
-    dist_job job = {&r.base, net, c->options, .stationary = ANY_ROLE};
-    const size_t bytes = rehearse(&job, text, &a);
-    if (performs) {
-        char *memory = aligned_alloc(64, bytes + 64);
-        perform(&job, text, &a, memory);
-        free(memory);
-    }
+    const size_t bytes = record_text(&r, net, (rank_text){text, &a, c->options}, performs);
     for (const dist_matrix *x = a.x; x < a.x + COUNT(a.x); x++)
         for (int k = 0; k < x->own.count; k++)
             free(x->own.of[k].store.view.data);
-    job_close(&job);
     recorder_finish(&r);
     return bytes;
 }
