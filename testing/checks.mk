@@ -6,6 +6,7 @@ UNIT_OBJECTS := $(call objects,$(filter-out $(WITHOUT),$(wildcard testing/unit/t
 UNIT := $(addprefix $(BUILD)/test/,$(basename $(notdir $(UNIT_OBJECTS))))
 HARNESS := $(call objects,testing/unit/harness.c $(filter-out %/ranks.c,$(wildcard testing/record/*.c))) $(SERIAL_DRIVER)
 ON_RANKS := $(if $(DIST),$(patsubst testing/%.c,$(BUILD)/test/%,$(filter-out $(WITHOUT),$(wildcard testing/mpi/test_*.c))))
+SOAKS := $(BUILD)/test/stress/on_threads $(if $(DIST),$(BUILD)/test/stress/on_ranks)
 EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
 	test_accuracy test_arrays test_emulation test_emulated_routines \
 	$(PRECISIONS:%=test_numbers-%) $(PRECISIONS:%=test_factors-%)))
@@ -13,8 +14,11 @@ EMULATED := $(if $(ISAS),$(addprefix $(BUILD)/emulated/test/, \
 .PHONY: test unit-programs test-programs emulated-programs asan-programs tsan-programs sanitize lint lint-format lint-warnings lint-tidy all-objects format
 
 wrap = $(addprefix -Xlinker --wrap=,$(1))
-$(BUILD)/test/test_resources: TEST_LIBS := $(call wrap,mmap aligned_alloc pthread_create lib_internal_flag_post)
-$(BUILD)/test/mpi/test_failures: TEST_LIBS := $(call wrap,mmap malloc calloc realloc free)
+INJECTED := $(BUILD)/test/test_resources $(BUILD)/test/mpi/test_failures $(SOAKS)
+$(INJECTED): $(call objects,testing/stress/injection.c)
+$(INJECTED): TEST_LIBS := $(call wrap,mmap munmap malloc calloc realloc aligned_alloc free \
+	pthread_create pthread_join pthread_mutex_lock lib_internal_flag_post flag_await)
+$(SOAKS): $(call objects,testing/stress/soak.c testing/stress/pivots.c)
 $(BUILD)/test/mpi/test_scalapack: TEST_LIBS := -lscalapack-openmpi
 $(BUILD)/test/test_messages: $(call objects,testing/record/ranks.c $(RANK_TEXTS))
 # The back end's own objects on the double of CUDA, under the back end's name; and the peers on that.
@@ -30,12 +34,13 @@ $(BUILD)/test/test_gpu $(BUILD)/test/mpi/test_gpu_ranks: private TEST_LIBS := $(
 $(call objects,$(filter testing/doubles/%,$(CUDA_SOURCES))): OPTIMIZE := -fvisibility=default
 
 $(foreach object,$(UNIT_OBJECTS),$(eval $(BUILD)/test/$(basename $(notdir $(object))): $(object)))
-$(UNIT): $(HARNESS) $(CORE)
+$(filter %/on_threads,$(SOAKS)): $(call objects,testing/stress/on_threads.c)
+$(UNIT) $(filter %/on_threads,$(SOAKS)): $(HARNESS) $(CORE)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
 	@$(LINK) $^ $(TEST_LIBS) -lcmocka $(CHECK_LIBS) -o $@
 
-$(ON_RANKS): $(BUILD)/test/%: $(BUILD)/obj/testing/%.o $(DRIVER) $(CORE) \
+$(ON_RANKS) $(filter %/on_ranks,$(SOAKS)): $(BUILD)/test/%: $(BUILD)/obj/testing/%.o $(DRIVER) $(CORE) \
 		$(call objects,testing/unit/harness.c testing/mpi/harness.c)
 	@mkdir -p $(@D)
 	@echo '  LD  $@'
@@ -48,7 +53,7 @@ $(PLAIN_PROGRAMS): $(BUILD)/test/%: $(BUILD)/obj/testing/unit/%.o $(call objects
 	@$(LINK) $^ -rdynamic $(CORE_LIBS) -o $@
 
 unit-programs: $(UNIT) $(ON_RANKS)
-test-programs: all unit-programs $(PLAIN_PROGRAMS) $(BUILD)/bin/simulate $(if $(CUDA),$(BUILD)/test/double/peers.so)
+test-programs: all unit-programs $(SOAKS) $(PLAIN_PROGRAMS) $(BUILD)/bin/simulate $(if $(CUDA),$(BUILD)/test/double/peers.so)
 
 # The AVX-512 kernels again, on portable intrinsics, so that any CPU with AVX2 tests their logic.
 emulated-programs: $(CORE)
@@ -61,13 +66,36 @@ test: test-programs emulated-programs
 # The kernels are instrumented for AVX2 only; the rest have the same sources.
 SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZE_tsan := -fsanitize=thread
+SANITIZED = --no-print-directory BUILD=$(BUILD)/$* CFLAGS='-O1 -g1' SANITIZE='$(SANITIZE_$*)'
 asan-programs tsan-programs: %-programs: $(CORE)
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$* unit-programs \
-		LENDER=$(BUILD) BORROWED='avx512 amx' CFLAGS='-O1 -g1' SANITIZE='$(SANITIZE_$*)'
+	@$(MAKE) $(SANITIZED) LENDER=$(BUILD) BORROWED='avx512 amx' unit-programs
 
 sanitize: asan-programs tsan-programs
 	@testing/run $(BUILD)/asan asan
 	@testing/run $(BUILD)/tsan tsan
+
+# The soak borrows no kernels, so all are instrumented.
+SEED ?= 1
+.PHONY: soak soak-programs asan-soak-programs tsan-soak-programs fuzz
+soak-programs: $(SOAKS)
+asan-soak-programs tsan-soak-programs: %-soak-programs:
+	@$(MAKE) $(SANITIZED) soak-programs
+
+soak: asan-soak-programs tsan-soak-programs
+	@testing/stress/soak $(SEED) $(or $(MINUTES),30) $(BUILD)/asan $(BUILD)/tsan
+
+# Clang instruments the parsers. The table of routines, and all behind it, is the plain build's.
+PARSERS := $(addprefix testing/driver/,command_line.c parameters.c matrix_market.c)
+FUZZERS := $(patsubst testing/stress/%.c,$(BUILD)/fuzz/%,$(wildcard testing/stress/fuzz_*.c))
+$(BUILD)/fuzz/fuzz_matrix_market: private TEST_LIBS := $(call wrap,physical_memory_bytes)
+$(FUZZERS): $(BUILD)/fuzz/%: testing/stress/%.c testing/stress/fuzz.h $(SERIAL_DRIVER) $(STATIC)
+	@mkdir -p $(@D)
+	@echo '  LD  $@'
+	@clang -O1 -g $(LANGUAGE) $(WARNINGS) $(SANITIZE_asan) -fsanitize=fuzzer $< $(PARSERS) \
+		$(filter-out $(call objects,$(PARSERS)),$(SERIAL_DRIVER)) $(STATIC) $(TEST_LIBS) $(CHECK_LIBS) -o $@
+
+fuzz: $(FUZZERS)
+	@testing/stress/fuzz $(SEED) $(or $(MINUTES),6) $(BUILD)/fuzz
 
 C_FILES := $(shell find include src testing timing docs -name '*.[ch]')
 PLAIN_SOURCES := $(filter-out $(WITHOUT) $(TYPED_SOURCES) $(INT8_SOURCES),$(filter %.c,$(C_FILES)))
@@ -92,7 +120,7 @@ lint-warnings:
 
 $(call objects,$(wildcard timing/openmp/*.c)): OPTIMIZE := -fopenmp
 all-objects: $(CORE) $(call objects,$(filter-out $(SIMD_SOURCES) $(INT8_SOURCES) $(WITHOUT) docs/% %/simulate.c \
-	$(if $(DIST),,$(DIST_SOURCES) $(SCALAPACK_SOURCES) timing/drop_in/% testing/mpi/% testing/driver/mpi/%),$(filter %.c,$(C_FILES))))
+	$(if $(DIST),,$(DIST_SOURCES) $(SCALAPACK_SOURCES) timing/drop_in/% testing/mpi/% testing/driver/mpi/% %/on_ranks.c),$(filter %.c,$(C_FILES))))
 
 # tidy/PRECISION/INSTRUCTION SET/SOURCE
 tidy_word = $(word $(1),$(subst /, ,$*))

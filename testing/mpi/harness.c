@@ -30,6 +30,10 @@ int own_rank(void) {
     return world->net.base.rank;
 }
 
+void assert_agreed(int info) {
+    assert_true(max_over_ranks(info) == -max_over_ranks(-info));
+}
+
 void renew_world(MPI_Comm ranks, lib_context *ctx) {
     lib_comm_destroy(world);
     assert_int_equal(lib_comm_create(ctx, ranks, &world), 0);
@@ -72,6 +76,16 @@ lib_comm_options random_options(uint64_t *random) {
     o.look_ahead = pick(random, LIB_NO_LOOK_AHEAD, LIB_MAX_LOOK_AHEAD);
     o.depth = pick(random, 0, 2) > 0 ? pick(random, 1, 50) : 0;
     return o;
+}
+
+void random_places(uint64_t *random, embedding places[OPERANDS]) {
+    const bool is_mixed = random_bits(random) & 1U;
+    for (int x = 0; x < OPERANDS; x++) {
+        places[x] = (embedding){.layout = x == 0 || is_mixed ? random_layout(random, rank_count())
+                                                             : places[0].layout};
+        places[x].i = is_mixed ? random_between(random, 0, 2) * 4 : 0;
+        places[x].j = is_mixed ? random_between(random, 0, 9) : 0;
+    }
 }
 
 // ---- Problems ----

@@ -11,6 +11,7 @@ void start_mpi(int level);
 void stop_mpi(void);
 
 int own_rank(void);
+void assert_agreed(int info);
 
 // The serial routines that have a distributed namesake. The first are those in IN_D.
 enum { SPREAD_IN_D = 6, SPREAD_ROUTINES = 26 };
@@ -37,6 +38,9 @@ typedef struct {
     lib_layout layout;
     int64_t i, j;
 } embedding;
+
+// Whole matrices in one layout, or blocks in a layout each.
+void random_places(uint64_t *random, embedding places[OPERANDS]);
 
 // The operands of a serial problem, which all ranks have, spread over `world`.
 typedef struct {

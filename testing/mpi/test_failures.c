@@ -1,66 +1,13 @@
 // Whatever goes wrong on one rank, all ranks return the same info, and the next call works. For six
-// ranks. The linker sends requests for memory through the __wrap_ functions here.
+// ranks.
 #include <math.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
 #include "mpi/harness.h"
-
-// Requests are numbered from 1; those from `first_refused` on fail, unless that is 0.
-static int requests, first_refused;
-static long blocks; // allocated and not freed
-
-static bool is_refused(void) {
-    return ++requests >= first_refused && first_refused > 0;
-}
-
-static void *counted(void *block) {
-    blocks += block != NULL;
-    return block;
-}
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
-__typeof__(mmap) __real_mmap, __wrap_mmap;
-void *__real_malloc(size_t size);
-void *__wrap_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__real_realloc(void *block, size_t size);
-void *__wrap_realloc(void *block, size_t size);
-void __real_free(void *block);
-void __wrap_free(void *block);
-
-void *__wrap_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {
-    return is_refused() ? MAP_FAILED : __real_mmap(address, size, protection, flags, file, offset);
-}
-
-void *__wrap_malloc(size_t size) {
-    return is_refused() ? NULL : counted(__real_malloc(size));
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return is_refused() ? NULL : counted(__real_calloc(count, size));
-}
-
-void *__wrap_realloc(void *block, size_t size) {
-    if (!block)
-        return __wrap_malloc(size);
-    return is_refused() ? NULL : __real_realloc(block, size);
-}
-
-void __wrap_free(void *block) {
-    blocks -= block != NULL;
-    __real_free(block);
-}
-// NOLINTEND(bugprone-reserved-identifier)
+#include "stress/injection.h"
 
 static const lib_layout layouts[] = {{LIB_LAYOUT_2D, .p = 2, .q = 3, .nb = 4},
                                      {LIB_LAYOUT_25D, .p = 2, .q = 1, .c = 3, .nb = 4},
                                      {LIB_LAYOUT_SBC, .nb = 4}};
-
-static void assert_agreed(int info) {
-    assert_true(max_over_ranks(info) == -max_over_ranks(-info));
-}
 
 // ---- Pivots ----
 
@@ -180,14 +127,16 @@ static void a_matrix_that_cannot_be_made_is_refused(void **state) {
 // none of them. Returns how many calls failed.
 static int refuse_in_turn(int rank, int (*call)(void *), void (*check)(void *, int), void *on) {
     for (int first = 1, failures = 0;; first++) {
-        const long before = blocks;
-        requests = 0;
-        first_refused = rank == own_rank() ? first : 0;
+        lib_context_release(NULL);
+        const long before = resources_held();
+        const bool is_chosen = rank == own_rank();
+        refuse_requests(first, is_chosen ? INT32_MAX : 0);
         const int info = call(on);
-        const bool was_refused = first_refused > 0 && requests >= first;
-        first_refused = 0;
+        const bool was_refused = is_chosen && requests_made() >= first;
+        refuse_requests(0, 0);
+        lib_context_release(NULL);
         assert_agreed(info);
-        assert_true(info == 0 || (info == LIB_ERR_NO_MEMORY && blocks == before));
+        assert_true(info == 0 || (info == LIB_ERR_NO_MEMORY && resources_held() == before));
         failures += info != 0;
         check(on, info);
         if (max_over_ranks(was_refused) == 0)
@@ -196,7 +145,6 @@ static int refuse_in_turn(int rank, int (*call)(void *), void (*check)(void *, i
 }
 
 static int call_routine(void *s) {
-    lib_context_release(NULL);
     return spread_problem_call(s);
 }
 

@@ -7,14 +7,8 @@
 static void check_random_case(const routine *r, uint64_t *random, int64_t largest,
                               lib_comm_options options) {
     const test_case c = random_case(random, largest);
-    const bool is_mixed = random_bits(random) & 1U;
     embedding places[OPERANDS];
-    for (int x = 0; x < OPERANDS; x++) {
-        places[x] = (embedding){.layout = x == 0 || is_mixed ? random_layout(random, rank_count())
-                                                             : places[0].layout};
-        places[x].i = is_mixed ? random_between(random, 0, 2) * 4 : 0;
-        places[x].j = is_mixed ? random_between(random, 0, 9) : 0;
-    }
+    random_places(random, places);
     problem p = problem_new(r, &c, NULL);
     spread_problem s;
     spread_problem_open(&s, r, &p, places);

@@ -1,54 +1,10 @@
-// Threads and memory: how little is taken, and what happens when the system refuses it. The linker
-// sends the library's requests through the __wrap_ functions here.
-#include <errno.h>
+// Threads and memory: how little is taken, and what happens when the system refuses it.
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-#include "runtime/flag.h"
+#include "stress/injection.h"
 #include "unit/harness.h"
-
-// Requests are numbered from 1; those from `first_refused` to `last_refused` fail.
-static int requests, first_refused, last_refused;
-static _Atomic long posts;
-
-static bool is_refused(void) {
-    requests++;
-    return requests >= first_refused && requests <= last_refused;
-}
-
-static void refuse_requests(int first, int last) {
-    requests = 0;
-    first_refused = first;
-    last_refused = last;
-}
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
-__typeof__(mmap) __real_mmap, __wrap_mmap;
-__typeof__(pthread_create) __real_pthread_create, __wrap_pthread_create;
-__typeof__(flag_post) __real_lib_internal_flag_post, __wrap_lib_internal_flag_post;
-void *__real_aligned_alloc(size_t alignment, size_t size);
-void *__wrap_aligned_alloc(size_t alignment, size_t size);
-
-void *__wrap_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {
-    return is_refused() ? MAP_FAILED : __real_mmap(address, size, protection, flags, file, offset);
-}
-
-void *__wrap_aligned_alloc(size_t alignment, size_t size) {
-    return is_refused() ? NULL : __real_aligned_alloc(alignment, size);
-}
-
-int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                          void *(*start)(void *), void *argument) {
-    return is_refused() ? EAGAIN : __real_pthread_create(thread, attributes, start, argument);
-}
-
-void __wrap_lib_internal_flag_post(progress_flag *f) {
-    posts++;
-    __real_lib_internal_flag_post(f);
-}
-// NOLINTEND(bugprone-reserved-identifier)
 
 // On a new context, which must also work afterwards.
 static int requests_of_a_call(const routine *r, const problem *p, int first, int last) {
@@ -56,7 +12,7 @@ static int requests_of_a_call(const routine *r, const problem *p, int first, int
     problem result = problem_copy(r, p);
     refuse_requests(first, last);
     const int info = r->call(ctx, &result);
-    const int made = requests;
+    const int made = requests_made();
     refuse_requests(0, 0);
     if (r->makes_handle && first == 1) // which it cannot do without
         assert_true(info == LIB_ERR_NO_MEMORY &&
@@ -103,7 +59,7 @@ static void small_calls_wake_no_worker_and_allocate_nothing(void **state) {
     const test_case c = case_of("n=23");
     lib_context *ctx = new_context(4, 0);
     const bool is_rerun = getenv("TILELIB_KERNEL") != NULL;
-    posts = 0;
+    const long posts = flags_posted();
     for (size_t row = 0; row < serial_routines(); row++) {
         const routine *r = routine_at(row);
         const int calls = r == find_routine("dpotrf") && !SANITIZED && !is_rerun ? 1000000 : 20;
@@ -117,12 +73,12 @@ static void small_calls_wake_no_worker_and_allocate_nothing(void **state) {
         }
         assert_int_equal(failures, 0);
         // Mixed precision keeps a workspace from its first call.
-        assert_in_range(requests, 0,
+        assert_in_range(requests_made(), 0,
                         r->makes_handle ? calls : r->stem[0] == 's' && r->stem[1] != 'y');
         problem_free_copy(r, &copy);
         problem_free(&p);
     }
-    assert_int_equal(posts, 0);
+    assert_int_equal(flags_posted(), posts);
     lib_context_destroy(ctx);
 }
 
@@ -139,9 +95,12 @@ static void threads_and_workspace_are_reused_and_released(void **state) {
     assert_true(lib_context_workspace(ctx) > 0);
     assert_int_equal(threads_in_process(), threads + 2);
 
+    problem again = problem_copy(r, &p);
     refuse_requests(0, 0);
-    assert_int_equal(hash_of_call(ctx, r, &p), expected);
-    assert_int_equal(requests, 0);
+    assert_int_equal(r->call(ctx, &again), 0);
+    assert_int_equal(requests_made(), 0);
+    assert_int_equal(problem_hash(r, &again, true), expected);
+    problem_free_copy(r, &again);
 
     lib_context_release(ctx);
     assert_int_equal(lib_context_workspace(ctx), 0);
