@@ -69,13 +69,13 @@ static const char *draw_kernel(uint64_t *random) {
     return kernel;
 }
 
-// Whether no operand would be long on both sides.
+// Whether no operand would be long on both sides, nor the Gram matrix that checks a tile QR.
 static bool may_be_long(const routine *r, const test_case *c, parameter_id id) {
     const operand_shapes shapes = shapes_of(r, c);
     for (int x = 0; x < shapes.count; x++)
         if (shapes.of[x][0] == id && shapes.of[x][1] == id)
             return false;
-    return !r->methods;
+    return !r->methods && (id == P_M || !strstr(r->stem, "_tiled"));
 }
 
 // Skinny shapes have pipelines of their own. Returns the largest of the other sizes.
