@@ -3,9 +3,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#endif
+
+// OpenBLAS's complex gemv reads one entry past its vector, which LAPACK may take from a row. So the
+// checks and the references need a column to spare. ASan still guards it from all other code.
+static void *allocate_entries(const dense *a) {
+    const size_t spare = a->precision & COMPLEX ? (size_t)a->ld * entry_bytes(a->precision) : 0;
+    char *entries = allocate(dense_bytes(a) + spare, 1);
+#if defined(__SANITIZE_ADDRESS__)
+    ASAN_POISON_MEMORY_REGION(entries + dense_bytes(a), spare);
+#endif
+    return entries;
+}
+
 static dense padded_zeros(precision p, int64_t rows, int64_t cols, int64_t pad) {
     dense a = {.rows = rows, .cols = cols, .ld = (rows > 0 ? rows : 1) + pad, .precision = p};
-    a.entries = allocate(dense_bytes(&a), 1);
+    a.entries = allocate_entries(&a);
     return a;
 }
 
@@ -40,7 +55,7 @@ dense dense_clone(const dense *a) {
     dense copy = *a;
     copy.as_generated = true;
     if (a->entries)
-        copy.entries = memcpy(allocate(dense_bytes(a), 1), a->entries, dense_bytes(a));
+        copy.entries = memcpy(allocate_entries(a), a->entries, dense_bytes(a));
     return copy;
 }
 

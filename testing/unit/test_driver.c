@@ -1,5 +1,6 @@
 // The parts of the drivers that the other tests lean on.
 #include <lapacke.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -65,6 +66,16 @@ static void text_stays_text_in_csv(void **state) {
     free(text);
 }
 
+static void complex_arrays_have_a_column_for_openblas_to_overrun(void **state) {
+    (void)state;
+    dense a = dense_new(IN_C, 50, 3, 1);
+    dense copy = dense_clone(&a);
+    assert_true(malloc_usable_size(a.entries) >= dense_bytes(&a) / 3 * 4);
+    assert_true(malloc_usable_size(copy.entries) >= dense_bytes(&a) / 3 * 4);
+    dense_free(&a);
+    dense_free(&copy);
+}
+
 // A check that cannot fail checks nothing.
 static void one_wrong_entry_fails_the_check(void **state) {
     (void)state;
@@ -113,6 +124,7 @@ int main(void) {
         cmocka_unit_test(a_range_keeps_within_its_ends),
         cmocka_unit_test(bad_values_are_refused),
         cmocka_unit_test(text_stays_text_in_csv),
+        cmocka_unit_test(complex_arrays_have_a_column_for_openblas_to_overrun),
         cmocka_unit_test(one_wrong_entry_fails_the_check),
         cmocka_unit_test(the_cond_family_has_its_condition_number),
     };
