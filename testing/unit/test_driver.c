@@ -1,5 +1,6 @@
 // The parts of the drivers that the other tests lean on.
 #include <lapacke.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -20,6 +21,21 @@ static void lists_and_ranges_expand(void **state) {
     assert_int_equal(list.count, 4);
     assert_true(parse_values(&parameters[P_UPLO], "u", &list, &why));
     assert_string_equal(list.values[4].word, "U");
+    free(list.values);
+}
+
+static void a_range_keeps_within_its_ends(void **state) {
+    (void)state;
+    value_list list = {0};
+    failure why;
+    assert_true(parse_values(&parameters[P_RANGE], "1:1e-300:-0.1", &list, &why));
+    assert_true(list.count == 11 && list.values[10].number == 1e-300);
+    list.count = 0;
+    assert_true(parse_values(&parameters[P_PHASE], "0:7:0.07", &list, &why));
+    assert_true(list.count == 101 && list.values[100].number == 7);
+    list.count = 0;
+    assert_true(parse_values(&parameters[P_ALPHA], "-1.5e308:1.7e308:1e308", &list, &why));
+    assert_true(list.count == 4 && fabs(list.values[3].number / 1.5e308 - 1) < 1e-15);
     free(list.values);
 }
 
@@ -48,6 +64,16 @@ static void text_stays_text_in_csv(void **state) {
     fclose(t.out);
     assert_string_equal(text, "a,b,c\n\"x,\"\"y\"\"\",\"'=1+1\",-3\n");
     free(text);
+}
+
+static void complex_arrays_have_a_column_for_openblas_to_overrun(void **state) {
+    (void)state;
+    dense a = dense_new(IN_C, 50, 3, 1);
+    dense copy = dense_clone(&a);
+    assert_true(malloc_usable_size(a.entries) >= dense_bytes(&a) / 3 * 4);
+    assert_true(malloc_usable_size(copy.entries) >= dense_bytes(&a) / 3 * 4);
+    dense_free(&a);
+    dense_free(&copy);
 }
 
 // A check that cannot fail checks nothing.
@@ -95,8 +121,10 @@ static void the_cond_family_has_its_condition_number(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lists_and_ranges_expand),
+        cmocka_unit_test(a_range_keeps_within_its_ends),
         cmocka_unit_test(bad_values_are_refused),
         cmocka_unit_test(text_stays_text_in_csv),
+        cmocka_unit_test(complex_arrays_have_a_column_for_openblas_to_overrun),
         cmocka_unit_test(one_wrong_entry_fails_the_check),
         cmocka_unit_test(the_cond_family_has_its_condition_number),
     };
