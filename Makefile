@@ -14,6 +14,7 @@ deps:
 		$(if $(filter-out demo bench% all install,$(NATIVE)),libcmocka-dev libsimde-dev \
 			libopenblas0-serial libopenblas0-openmp libblas3 liblapack3 libblas-test liblapack-test \
 			scalapack-mpi-test gfortran g++ cmake) \
+		$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev) \
 		$(if $(filter dist,$(GOALS)),git) \
 		$(if $(filter test-aarch64,$(GOALS)),gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user) \
 		$(if $(filter lint%,$(GOALS)),clang-format clang-tidy)
@@ -51,7 +52,8 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -I
 	-Itesting -Itiming $(call system_headers,openblas) $(if $(filter-out /usr,$(CUDA)),-isystem $(CUDA)/include) \
 	$(if $(MPI_LIBS),-DWITH_MPI $(call system_headers,$(MPI_PACKAGE)))
 # GCC on x86 clears a struct with `rep stos`, which takes a tenth of the time of a small call.
-TUNING := $(if $(call accepts,-mstringop-strategy=libcall),-mstringop-strategy=libcall)
+# Views stay in registers only if it inlines their constructors early.
+TUNING := $(if $(call accepts,-mstringop-strategy=libcall),-mstringop-strategy=libcall --param=early-inlining-insns=60)
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(TUNING) $(WARNINGS) $(SANITIZE) -fPIC \
 	-fvisibility=hidden $(OPTIMIZE) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread
@@ -121,6 +123,8 @@ help:
 	@echo 'make demo      factor and multiply, beside OpenBLAS'
 	@echo 'make test      every test'
 	@echo 'make sanitize  the tests under ASan with UBSan, and under TSan'
+	@echo 'make soak      random cases with delays and failures, under the sanitizers; SEED=1 MINUTES=30'
+	@echo 'make fuzz      libFuzzer on the Matrix Market reader and the options; SEED=1 MINUTES=6'
 	@echo 'make test-aarch64  the unit tests, cross-built for 64-bit ARM, under QEMU'
 	@echo 'make lint      clang-format, clang-tidy, and warnings as errors'
 	@echo 'make bench     the tables of docs/performance.md; REFS="libmkl_rt.so ..." names the peers'
@@ -151,6 +155,9 @@ compile_rules = $(eval $(call compile_rule,$(1)%.o,$(2)%.c,$(3))) $(foreach p,$(
 	$(eval $(call compile_rule,$(1)%-$(p).o,$(2)%.c,$(3) -DPRECISION=$(p))))
 $(call compile_rules,,,)
 $(foreach isa,$(ISAS),$(call compile_rules,$(isa)/,src/kernels/,$$(ISA_FLAGS_$(isa))))
+
+# Paired into vectors, the fields of a view would stall on their own stores.
+$(call objects,$(wildcard src/api/typed/*.c src/static/*.c) src/kernels/engine.c): OPTIMIZE := -fno-tree-slp-vectorize
 
 # Plain loops, which GCC vectorizes only at this level.
 $(call objects,src/api/tasks.c src/kernels/typed/unblocked.c src/kernels/openblas/kernels.c) \

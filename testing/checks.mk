@@ -75,7 +75,6 @@ sanitize: asan-programs tsan-programs
 	@testing/run $(BUILD)/tsan tsan
 
 # The soak borrows no kernels, so all are instrumented.
-SEED ?= 1
 .PHONY: soak soak-programs asan-soak-programs tsan-soak-programs fuzz
 soak-programs: $(SOAKS)
 asan-soak-programs tsan-soak-programs: %-soak-programs:

@@ -50,13 +50,14 @@ static inline int64_t col_stride(const matrix *a) {
     return a->transposed ? 1 : a->ld;
 }
 
+// Views are rebuilt field by field. GCC copies a whole one in wide pieces, which stall on the
+// narrow stores that have just made it, and that would double the fixed cost of a call.
 static inline matrix transpose(matrix a) {
     return (matrix){a.data, a.cols, a.rows, a.ld, a.kernels, !a.transposed, a.conjugated};
 }
 
 static inline matrix conjugate(matrix a) {
-    a.conjugated = !a.conjugated;
-    return a;
+    return (matrix){a.data, a.rows, a.cols, a.ld, a.kernels, a.transposed, !a.conjugated};
 }
 
 static inline matrix adjoint(matrix a) {
@@ -65,7 +66,8 @@ static inline matrix adjoint(matrix a) {
 
 // The other half of a symmetric or Hermitian matrix.
 static inline matrix mirror_image(matrix a, bool hermitian) {
-    return hermitian ? adjoint(a) : transpose(a);
+    return (matrix){
+        a.data, a.cols, a.rows, a.ld, a.kernels, !a.transposed, a.conjugated != hermitian};
 }
 
 static inline coefficient conjugate_coefficient(coefficient x) {
@@ -79,10 +81,9 @@ static inline matrix_part transpose_part(matrix_part part) {
 }
 
 static inline matrix submatrix(matrix a, range rows, range cols) {
-    a.data += (rows.first * row_stride(&a) + cols.first * col_stride(&a)) * a.kernels->element_size;
-    a.rows = rows.count;
-    a.cols = cols.count;
-    return a;
+    char *data = a.data + (rows.first * row_stride(&a) + cols.first * col_stride(&a)) *
+                              a.kernels->element_size;
+    return (matrix){data, rows.count, cols.count, a.ld, a.kernels, a.transposed, a.conjugated};
 }
 
 static inline matrix rows_of_view(matrix a, range rows) {
@@ -135,7 +136,7 @@ static inline range rows_in_part(matrix_part part, int64_t rows, range cols) {
 }
 
 static inline operand in_place(matrix a) {
-    return (operand){.view = a};
+    return (operand){.view = {a.data, a.rows, a.cols, a.ld, a.kernels, a.transposed, a.conjugated}};
 }
 
 // The packed copy serves as it is.

@@ -2,10 +2,15 @@
 #include "static/routines.h"
 #include "static/tiling.h"
 
+// The thin kernels take longer to start, which a tiny A does not repay.
+static bool is_thin(const product *p) {
+    return p->c.cols <= THIN_WIDTH && (p->c.rows > 24 || p->a.view.cols > 16);
+}
+
 static void multiply_oriented(executor *e, const product *p) {
     int64_t extent = max64(max64(p->c.rows, p->c.cols), p->a.view.cols);
     if (is_small(e, work_of(p), extent))
-        tile_multiply(p, p->c.cols <= THIN_WIDTH);
+        tile_multiply(p, is_thin(p));
     else if (split_k_parts(p, e->tile_size) > 1)
         static_split_k(e, p);
     else if (p->part == PART_ALL)
@@ -16,7 +21,8 @@ static void multiply_oriented(executor *e, const product *p) {
 
 // A thin C is turned so that its columns are few.
 void static_multiply(executor *e, const product *p) {
-    if (p->c.rows <= THIN_WIDTH && p->c.rows < p->c.cols) {
+    if (p->c.rows <= THIN_WIDTH && p->c.rows < p->c.cols &&
+        (p->c.cols > 24 || p->a.view.cols > 16)) {
         product turned = transpose_product(p);
         multiply_oriented(e, &turned);
     } else {

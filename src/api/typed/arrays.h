@@ -18,8 +18,13 @@ static inline matrix view(const library_call *call, const scalar *data, int64_t 
 // The view of op(A), for a `trans` flag.
 static inline matrix view_of_op(const library_call *call, char trans, const scalar *data,
                                 int64_t rows, int64_t cols, int64_t ld) {
-    const matrix a = view(call, data, rows, cols, ld, !is_flag(trans, 'N'));
-    return is_flag(trans, 'C') ? conjugate(a) : a;
+    return (matrix){without_const(data),
+                    rows,
+                    cols,
+                    ld,
+                    call->kernels->tables[PRECISION_INDEX],
+                    !is_flag(trans, 'N'),
+                    is_flag(trans, 'C')};
 }
 
 // check_array for such a view.

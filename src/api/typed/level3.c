@@ -46,12 +46,11 @@ static inline __attribute__((always_inline)) int check_gemm(const gemm_arguments
 
 static inline __attribute__((always_inline)) int run_gemm(library_call *call,
                                                           const gemm_arguments *g) {
-    const operand left = in_place(view_of_op(call, g->transa, g->a, g->m, g->k, g->lda));
-    const operand right =
-        in_place(transpose(view_of_op(call, g->transb, g->b, g->k, g->n, g->ldb)));
     return multiply_anywhere(
-        call, &(product){left, right, view(call, g->c, g->m, g->n, g->ldc, false),
-                         (coefficient)g->alpha, (coefficient)g->beta, .part = PART_ALL});
+        call, &(product){in_place(view_of_op(call, g->transa, g->a, g->m, g->k, g->lda)),
+                         in_place(transpose(view_of_op(call, g->transb, g->b, g->k, g->n, g->ldb))),
+                         view(call, g->c, g->m, g->n, g->ldc, false), (coefficient)g->alpha,
+                         (coefficient)g->beta, .part = PART_ALL});
 }
 
 // NOLINTBEGIN(readability-non-const-parameter): C is written through its view

@@ -96,9 +96,4 @@ INLINE void update_vector(scalar *c, vec sum, scalar alpha, scalar beta) {
     vec_store(c, updated(beta == 0 ? vec_splat(0) : vec_load(c), sum, alpha, beta));
 }
 
-INLINE void update_lanes(scalar *c, lane_mask lanes, vec sum, scalar alpha, scalar beta) {
-    vec_store_lanes(c, lanes,
-                    updated(beta == 0 ? vec_splat(0) : vec_load_lanes(c, lanes), sum, alpha, beta));
-}
-
 #endif

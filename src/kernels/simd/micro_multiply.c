@@ -2,65 +2,82 @@
 // do not depend on the register tile it falls in, nor on what was packed.
 #include "kernels/simd/micro_multiply.h"
 
-// A tile that the diagonal crosses, or a padded one that the last row does.
-INLINE void update_cut_tile(const micro_product *p, scalar *c, const register_tile *sum,
-                            tile_shape shape) {
-    const micro_product q = *p;
-    const int last = shape.vectors - 1;
+// Which vectors of a tile of C are cut short, and to which lanes.
+typedef struct {
+    patch of[VECTORS];
+    bool is_whole[VECTORS];
+} tile_edges;
+
+// Masked stores come last. One may reach into the next column, whose load would have to wait until
+// that store had left the core.
+INLINE void update_columns(const micro_product *p, scalar *c, register_tile *sum, tile_shape shape,
+                           const tile_edges *edges, scalar alpha, scalar beta) {
+    const int64_t cols = p->cols;
+    const int64_t ldc = p->ldc;
+    scalar *column = c;
     UNROLL
-    for (int v = 0; v <= last; v++, c += LANES) {
-        const patch s = {.rows = v < last ? LANES : q.rows - (int64_t)last * LANES,
-                         .diagonal = IS_SINGLE ? q.diagonal : 0,
-                         .part = v == (q.part == PART_LOWER ? 0 : last) ? q.part : PART_ALL};
-        const bool is_whole = (v > 0 && v < last) || (s.rows == LANES && s.part == PART_ALL);
+    for (int j = 0; j < shape.cols; j++, column += ldc) {
+        if (j >= cols)
+            break;
         UNROLL
-        for (int j = 0; j < shape.cols; j++) {
-            if (j < q.cols && is_whole)
-                update_vector(c + j * q.ldc, sum->x[v][j], q.alpha, q.beta);
-            else if (j < q.cols)
-                update_lanes(c + j * q.ldc, lanes_in_column(s, j), sum->x[v][j], q.alpha, q.beta);
+        for (int64_t v = 0; v < shape.vectors; v++) {
+            if (edges->is_whole[v])
+                update_vector(column + v * LANES, sum->x[v][j], alpha, beta);
+            else
+                sum->x[v][j] = updated(beta == 0 ? vec_splat(0)
+                                                 : vec_load_lanes(column + v * LANES,
+                                                                  lanes_in_column(edges->of[v], j)),
+                                       sum->x[v][j], alpha, beta);
         }
     }
+    UNROLL
+    for (int64_t v = 0; v < shape.vectors; v++) {
+        UNROLL
+        for (int j = 0; j < shape.cols; j++)
+            if (!edges->is_whole[v] && j < cols)
+                vec_store_lanes(c + v * LANES + j * ldc, lanes_in_column(edges->of[v], j),
+                                sum->x[v][j]);
+    }
+}
+
+// A tile `is_cut` if the diagonal crosses it, or it is padded and the last row does.
+INLINE tile_edges edges_of(const micro_product *p, tile_shape shape, bool is_cut) {
+    const int last = shape.vectors - 1;
+    tile_edges edges;
+    UNROLL
+    for (int v = 0; v <= last; v++) {
+        const bool is_crossed = is_cut && v == (p->part == PART_LOWER ? 0 : last);
+        const patch s = {.rows = v < last ? LANES : p->rows - (int64_t)last * LANES,
+                         .diagonal = IS_SINGLE ? p->diagonal : 0,
+                         .part = is_crossed ? p->part : PART_ALL};
+        edges.of[v] = s;
+        edges.is_whole[v] = is_cut ? (v > 0 && v < last) || (s.rows == LANES && s.part == PART_ALL)
+                                   : v < last || !shape.ragged;
+    }
+    return edges;
 }
 
 INLINE lane_mask last_lanes(const micro_product *p, tile_shape shape) {
     return lanes_between(0, shape.ragged ? p->rows % LANES : LANES);
 }
 
-INLINE void update_columns(const micro_product *p, scalar *c, const register_tile *sum,
-                           tile_shape shape, scalar alpha, scalar beta) {
-    const lane_mask last = last_lanes(p, shape);
-    const int64_t cols = p->cols;
-    const int64_t ldc = p->ldc;
-    UNROLL
-    for (int j = 0; j < shape.cols; j++, c += ldc) {
-        if (j >= cols)
-            break;
-        UNROLL
-        for (int64_t v = 0; v < shape.vectors; v++) {
-            if (shape.ragged && v == shape.vectors - 1)
-                update_lanes(c + v * LANES, last, sum->x[v][j], alpha, beta);
-            else
-                update_vector(c + v * LANES, sum->x[v][j], alpha, beta);
-        }
-    }
-}
-
 // C = alpha sum + beta C. The usual forms let the compiler drop the work they do not need.
 INLINE void update_tile(const micro_product *p, scalar *c, const running_sums *sums,
                         tile_shape shape) {
     register_tile tile;
-    const register_tile *sum = &tile;
     finish_sums(&tile, sums, shape, p->a, p->b);
     if (p->part != PART_ALL || (!shape.ragged && p->rows % LANES != 0)) {
-        update_cut_tile(p, c, sum, shape);
-    } else if (p->form == ADDS) {
-        update_columns(p, c, sum, shape, real_part(p->alpha), 1);
-    } else if (p->form == OVERWRITES) {
-        update_columns(p, c, sum, shape, real_part(p->alpha), 0);
-    } else {
-        update_columns(p, c, sum, shape, p->alpha, p->beta);
+        const tile_edges cut = edges_of(p, shape, true);
+        update_columns(p, c, &tile, shape, &cut, p->alpha, p->beta);
+        return;
     }
+    const tile_edges edges = edges_of(p, shape, false);
+    if (p->form == ADDS)
+        update_columns(p, c, &tile, shape, &edges, real_part(p->alpha), 1);
+    else if (p->form == OVERWRITES)
+        update_columns(p, c, &tile, shape, &edges, real_part(p->alpha), 0);
+    else
+        update_columns(p, c, &tile, shape, &edges, p->alpha, p->beta);
 }
 
 INLINE void prefetch_next(prefetch_stream *stream) {
