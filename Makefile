@@ -156,8 +156,9 @@ compile_rules = $(eval $(call compile_rule,$(1)%.o,$(2)%.c,$(3))) $(foreach p,$(
 $(call compile_rules,,,)
 $(foreach isa,$(ISAS),$(call compile_rules,$(isa)/,src/kernels/,$$(ISA_FLAGS_$(isa))))
 
-# Paired into vectors, the fields of a view would stall on their own stores.
-$(call objects,$(wildcard src/api/typed/*.c src/static/*.c) src/kernels/engine.c): OPTIMIZE := -fno-tree-slp-vectorize
+# Paired into vectors, the fields of a view, or single entries, would stall on their own stores.
+$(call objects,$(wildcard src/api/typed/*.c src/static/*.c) src/kernels/engine.c) \
+	$(filter $(foreach p,$(PRECISIONS),%/simd/tiny-$(p).o %/simd/solve_small-$(p).o),$(CORE)): OPTIMIZE := -fno-tree-slp-vectorize
 
 # Plain loops, which GCC vectorizes only at this level.
 $(call objects,src/api/tasks.c src/kernels/typed/unblocked.c src/kernels/openblas/kernels.c) \

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/matrix.h"
 #include "svg.h"
 #include "timeline.h"
 
@@ -27,11 +28,6 @@ static const char *colour_of(const char *name) {
 static bool is_drawn(const trace_event *e) {
     return e->kind == TRACE_MESSAGE ? strcmp(e->name, "receive") == 0
                                     : e->kind != TRACE_POST && e->end_ns - e->start_ns > 100;
-}
-
-static int by_value(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
 typedef struct {

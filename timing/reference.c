@@ -1,14 +1,10 @@
 #include "reference.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
 fortran_routine *reference_symbol(const reference *library, const char *symbol) {
-    void *address = dlsym(library->handle, symbol);
-    fortran_routine *function = NULL;
-    memcpy(&function, &address, sizeof address);
-    return function;
+    return routine_in(library->handle, symbol);
 }
 
 static void identify_openblas(reference *library) {

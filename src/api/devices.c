@@ -1,9 +1,7 @@
 // Contexts on GPUs. Their library is loaded here, and stays: CUDA does not bear unloading.
-#include <dlfcn.h>
-#include <string.h>
-
 #include "api/call.h"
 #include "gpu/accelerator.h"
+#include "runtime/symbol.h"
 #include "static/routines.h"
 
 static bool are_devices(int count, const int devices[]) {
@@ -22,11 +20,10 @@ int lib_context_create_on_devices(int count, const int devices[], lib_context **
     if (!are_devices(count, devices) || !ctx)
         return ctx ? -2 : -3;
     void *library = dlopen(CUDA_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    void *address = library ? dlsym(library, OPEN_ACCELERATOR) : NULL;
-    if (!address)
+    accelerator_opener *open_devices =
+        library ? (accelerator_opener *)routine_in(library, OPEN_ACCELERATOR) : NULL;
+    if (!open_devices)
         return LIB_ERR_NO_CUDA;
-    accelerator_opener *open_devices = NULL;
-    memcpy(&open_devices, &address, sizeof address);
     int info = lib_context_create(ctx);
     info = info ? info : open_devices(count, devices, static_copy, &(*ctx)->accelerator);
     if (info != 0) {

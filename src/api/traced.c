@@ -62,6 +62,7 @@ TRACED_WITH(int64_t, factor, "potrf", &a->view, (const operand *a), a)
 TRACED(multiply_triangle, "trmm", &s->x.view, (const triangular_system *s), s)
 TRACED_WITH(bool, invert, "trtri", l, (const matrix *l, inversion what), l, what)
 TRACED(eliminate, "getrf", a, (const matrix *a, pivot_list pivots), a, pivots)
+TRACED_WITH(bool, invert_tiny, "getri", a, (const matrix *a, pivot_list pivots), a, pivots)
 TRACED_WITH(bool, eliminate_small, "getrf", a, (const matrix *a, pivot_list pivots), a, pivots)
 TRACED(swap_rows, "laswp", a, (const matrix *a, pivot_list pivots, bool backward), a, pivots, backward)
 TRACED(reflect, "geqrf", a, (const matrix *a, const matrix *t), a, t)
@@ -92,7 +93,8 @@ static void make_table(traced_table *t, const kernel_table *real) {
     *t = (traced_table){*real, .real = real};
     TRACE(pack), TRACE(pack_symmetric), TRACE(multiply), TRACE(multiply_thin), TRACE(solve);
     TRACE(solve_thin), TRACE(solve_small), TRACE(factor), TRACE(multiply_triangle), TRACE(invert);
-    TRACE(eliminate), TRACE(eliminate_small), TRACE(swap_rows), TRACE(reflect), TRACE(reflect_each);
+    TRACE(eliminate), TRACE(eliminate_small), TRACE(invert_tiny), TRACE(swap_rows), TRACE(reflect),
+        TRACE(reflect_each);
     TRACE(measure), TRACE(copy), TRACE(fill), TRACE(accumulate), TRACE(add_with_mirror);
     if (real->emulation) {
         t->emulation =

@@ -1,10 +1,10 @@
 #include "compat/caller.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <stdint.h>
-#include <string.h>
+
+#include "runtime/symbol.h"
 
 // The code of one loaded object. One that has been unloaded may linger, which changes no result.
 typedef struct {
@@ -45,9 +45,7 @@ static code_segment examine(const void *caller) {
     void *object = *segment.path ? dlopen(segment.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!object)
         return segment;
-    void *address = dlsym(object, "openblas_get_num_threads");
-    int (*threads)(void) = NULL;
-    memcpy(&threads, &address, sizeof address);
+    int (*threads)(void) = (int (*)(void))routine_in(object, "openblas_get_num_threads");
     segment.has_own_threads = threads && holds(&segment, dlsym(object, "dsytrd_")) && threads() > 1;
     dlclose(object);
     return segment;

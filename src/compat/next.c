@@ -1,7 +1,6 @@
 #include "compat/next.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,14 +10,14 @@ __attribute__((weak, visibility("default"))) void xerbla_(const char *name, cons
                                                           size_t length);
 
 // A BLAS that a plug-in has loaded for itself is not among the next objects, but has these names.
-static void *look_up(const char *symbol) {
+static any_routine *look_up(const char *symbol) {
     static const char *const libraries[] = {"libblas.so.3", "liblapack.so.3", "libopenblas.so.0"};
     enum { COUNT = sizeof libraries / sizeof libraries[0] };
-    void *address = dlsym(RTLD_NEXT, symbol);
+    any_routine *address = routine_in(RTLD_NEXT, symbol);
     for (int attempt = 0; attempt < 2 * COUNT && !address; attempt++) {
         void *library =
             dlopen(libraries[attempt % COUNT], RTLD_LAZY | (attempt < COUNT ? RTLD_NOLOAD : 0));
-        address = library ? dlsym(library, symbol) : NULL;
+        address = library ? routine_in(library, symbol) : NULL;
     }
     return address;
 }
@@ -40,11 +39,8 @@ any_routine *next_routine(any_routine *_Atomic *found, const char *symbol, int i
     any_routine *next = *found;
     if (info <= LIB_ERR_SETTING && !atomic_flag_test_and_set(&has_warned))
         fprintf(stderr, "tilelib: passing all calls on: %s\n", lib_strerror(info));
-    if (!next) {
-        void *address = look_up(symbol);
-        memcpy(&next, &address, sizeof next);
-        *found = next;
-    }
+    if (!next)
+        *found = next = look_up(symbol);
     if (!next)
         report(symbol, info);
     return next;

@@ -6,9 +6,8 @@
 #include <stdbool.h>
 
 #include "compat/caller.h"
+#include "runtime/symbol.h"
 #include "tilelib.h"
-
-typedef void any_routine(void);
 
 // In place of an info, for a call that tilelib is not asked to make.
 enum { NOT_SERVED = -100 };

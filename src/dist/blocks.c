@@ -14,7 +14,7 @@ typedef struct {
 // `shape` gives the extent, the orientation and the kernels.
 static void move(place to, place from, const matrix *shape, matrix_part part, bool adds) {
     const kernel_table *kernels = shape->kernels;
-    const matrix stored = shape->transposed ? transpose(*shape) : *shape;
+    const matrix stored = as_stored(*shape);
     const int64_t size = kernels->element_size;
     int64_t moved = 0;
     // A rectangle goes whole, and a triangle by columns.

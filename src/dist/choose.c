@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "dist/alone.h"
 #include "runtime/execute.h"
 
 static bool is_factored(const layout_request *r) {
@@ -87,6 +88,10 @@ pattern largest_symmetric_pattern(int ranks) {
 // The sizes are multiples of the kernels' panels, and a few tiles fill their depth.
 int64_t choose_tile(pattern g, int64_t extent, bool for_cholesky) {
     const int period = (int)max64(g.p, (int64_t)g.q * g.c);
+    // A product gains from more ranks sooner than a chain of columns does.
+    const int64_t lone = for_cholesky ? LONE_ORDER : LONE_ORDER / 3;
+    if (extent <= lone)
+        return lone;
     if (for_cholesky) {
         // Enough columns that the ranks have updates to do while one is factored. The right-hand
         // sides get the same tile, whatever their pattern.

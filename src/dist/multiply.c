@@ -1,6 +1,7 @@
 // SUMMA (van de Geijn and Watts) with look-ahead, for any stationary matrix and any number of
 // layers. A round takes a run of the index that the stationary matrix lacks. The other two matrices
 // move: a factor is spread before the round, and C is collected after it.
+#include "dist/alone.h"
 #include "dist/blocks.h"
 #include "dist/routines.h"
 #include "dist/steps.h"
@@ -86,6 +87,8 @@ static role stationary_for(dist_job *job, step_map *map) {
 }
 
 void dist_multiply(dist_job *job, const dist_product *p) {
+    if (multiply_alone(job, p))
+        return;
     forget_buffers(job);
     summa s = {job,
                {.matrices = {p->b, p->a, p->c},

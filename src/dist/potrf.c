@@ -1,8 +1,8 @@
 // Right-looking Cholesky with look-ahead, on any layout. With layers (Solomonik and Demmel), each
 // applies its share of the finished columns to its own copy of the matrix, and the copies of a
 // column are summed before it is factored.
+#include "dist/alone.h"
 #include "dist/doubling.h"
-#include "dist/routines.h"
 #include "dist/sweep.h"
 #include "static/routines.h"
 
@@ -110,17 +110,14 @@ static bool has_failed(cholesky *c) {
     return false;
 }
 
-static int64_t final_verdict(cholesky *c) {
-    dist_job *job = c->sweep.job;
-    if (job->rehearsing)
-        return 0;
-    for (int i = 0; i < job->options.look_ahead + 2; i++)
-        job_await(job, &c->verdicts[i].agreed);
-    agree_on_least(job->net, &c->pivot, 1);
-    return c->pivot < INT64_MAX ? c->pivot : 0;
+static int64_t agree_on_pivot(dist_job *job, int64_t pivot) {
+    if (!job->rehearsing)
+        agree_on_least(job->net, &pivot, 1);
+    return pivot < INT64_MAX ? pivot : 0;
 }
 
-int64_t dist_potrf(dist_job *job, const dist_matrix *a) {
+// Returns the first pivot that failed on this rank, or INT64_MAX.
+static int64_t factor_by_columns(dist_job *job, const dist_matrix *a) {
     forget_buffers(job);
     cholesky c = {
         {job,
@@ -150,5 +147,14 @@ int64_t dist_potrf(dist_job *job, const dist_matrix *a) {
         publish_column(s, &finished);
     }
     sweep_close(s);
-    return final_verdict(&c);
+    for (int i = 0; i < job->options.look_ahead + 2; i++)
+        job_await(job, &c.verdicts[i].agreed);
+    return c.pivot;
+}
+
+int64_t dist_potrf(dist_job *job, const dist_matrix *a) {
+    int64_t pivot = INT64_MAX;
+    if (!cholesky_alone(job, a, &pivot))
+        pivot = factor_by_columns(job, a);
+    return agree_on_pivot(job, pivot);
 }

@@ -1,7 +1,7 @@
 // X T^T = alpha B, by tile columns of X. If X has many rows, it stays and T comes to it. If it has
 // few, T stays: the ranks of each tile row of T keep partial sums, which are collected in their
 // turn.
-#include "dist/routines.h"
+#include "dist/alone.h"
 #include "dist/sweep.h"
 
 // Partial sums of more rows than this would be larger than a rank's share of T.
@@ -11,6 +11,8 @@ static bool sums_fit(const dist_system *system) {
 }
 
 void dist_trsm(dist_job *job, const dist_system *system) {
+    if (solve_alone(job, system))
+        return;
     const dist_matrix *x = system->x;
     const range rows = whole(x->rows);
     sweep s = {job,

@@ -29,11 +29,6 @@ static void add_tile(symbolic_factor *f, int64_t i, int64_t j) {
     f->a->row[f->tiles++] = i;
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static void add_column(symbolic_factor *f, const tile_pattern *pattern, int64_t j) {
     tile_matrix *a = f->a;
     add_tile(f, j, j);

@@ -71,7 +71,7 @@ void device_solve(stream *s, const triangular_system *system) {
 }
 
 void device_copy(stream *s, const matrix *to, const matrix *from) {
-    const matrix stored = to->transposed ? transpose(*to) : *to;
+    const matrix stored = as_stored(*to);
     const size_t size = (size_t)to->kernels->element_size;
     if (begin_step(s, "copy"))
         end_step(s, (int)cudaMemcpy2DAsync(to->data, (size_t)to->ld * size, from->data,

@@ -153,11 +153,12 @@ struct kernel_table {
     void (*reflect)(const matrix *a, const matrix *t);
     // Given those, puts the T of Q = I - V T V^H in their place. It is narrow too.
     void (*finish_reflectors)(const matrix *t);
-    // These three are NULL where nothing is packed. The first is `eliminate` for a matrix of any
+    // These four are NULL where nothing is packed. The first is `eliminate` for a matrix of any
     // shape. It declines all but the smallest, having written at most the pivots.
     bool (*eliminate_small)(const matrix *a, pivot_list pivots);
     // B = A^-1 B. It too declines all but the smallest, having written nothing.
     bool (*solve_small)(const triangular_factors *f, const matrix *b);
+    bool (*invert_tiny)(const matrix *a, pivot_list pivots); // A^-1 from its LU factors, likewise
     void (*reflect_each)(const reflector_list *list);
     void (*swap_rows)(const matrix *a, pivot_list pivots, bool backward);
 

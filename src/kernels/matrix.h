@@ -23,6 +23,12 @@ static inline int64_t round_up(int64_t a, int64_t multiple) {
     return ceil_div(a, multiple) * multiple;
 }
 
+// Orders int64_t for qsort and bsearch.
+static inline int by_value(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
 static inline range whole(int64_t count) {
     return (range){0, count};
 }
@@ -56,8 +62,24 @@ static inline matrix transpose(matrix a) {
     return (matrix){a.data, a.cols, a.rows, a.ld, a.kernels, !a.transposed, a.conjugated};
 }
 
+// The array under a view.
+static inline matrix as_stored(matrix a) {
+    return (matrix){a.data,
+                    a.transposed ? a.cols : a.rows,
+                    a.transposed ? a.rows : a.cols,
+                    a.ld,
+                    a.kernels,
+                    false,
+                    a.conjugated};
+}
+
+static inline matrix conjugated_when(matrix a, bool conjugates) {
+    return (matrix){
+        a.data, a.rows, a.cols, a.ld, a.kernels, a.transposed, a.conjugated != conjugates};
+}
+
 static inline matrix conjugate(matrix a) {
-    return (matrix){a.data, a.rows, a.cols, a.ld, a.kernels, a.transposed, !a.conjugated};
+    return conjugated_when(a, true);
 }
 
 static inline matrix adjoint(matrix a) {
@@ -133,6 +155,11 @@ static inline range rows_in_part(matrix_part part, int64_t rows, range cols) {
     int64_t first = part == PART_LOWER ? cols.first : 0;
     int64_t end = part == PART_UPPER ? min64(rows, cols.first + cols.count) : rows;
     return (range){first, end - first};
+}
+
+// How many columns of A meet `part`.
+static inline int64_t cols_in_part(matrix_part part, const matrix *a) {
+    return part == PART_LOWER ? min64(a->rows, a->cols) : a->cols;
 }
 
 static inline operand in_place(matrix a) {

@@ -128,8 +128,12 @@ static inline real squared_modulus(scalar x) {
 }
 
 static inline real modulus_of(scalar x) {
-    return IS_COMPLEX ? REAL_MATH(hypot)(real_part(x), imaginary_part(x))
-                      : REAL_MATH(fabs)(real_part(x));
+    if (!IS_COMPLEX)
+        return REAL_MATH(fabs)(real_part(x));
+    const real square = squared_modulus(x);
+    return square > 1 / SAFE_SQUARES && square < SAFE_SQUARES
+               ? REAL_MATH(sqrt)(square)
+               : REAL_MATH(hypot)(real_part(x), imaginary_part(x));
 }
 
 // |Re x| + |Im x|, by which LAPACK chooses pivots.
@@ -171,12 +175,6 @@ static inline scalar quotient_of(scalar a, scalar b) {
     const int b_exponent = REAL_MATH(ilogb)(b_size);
     return times_two_to(times_two_to(a, -a_exponent) / times_two_to(b, -b_exponent),
                         a_exponent - b_exponent);
-}
-
-// The same, but quick where that is safe.
-static inline scalar divided(scalar x, scalar pivot) {
-    return __builtin_expect(has_safe_reciprocal(pivot), true) ? times(x, reciprocal_of(pivot))
-                                                              : quotient_of(x, pivot);
 }
 
 // As bytes, which go through the integer registers: some CPUs store those twice as fast.

@@ -131,7 +131,8 @@ void static_geqrf(executor *e, const qr_problem *problem) {
         .problem = problem};
     if (takes_each(e, a, qr_work(problem) / 2))
         factor_short(problem);
-    else if (is_small(e, qr_work(problem) / 2, max64(a->rows, a->cols + problem->b.cols)))
+    else if (is_small(e, qr_work(problem) / 2, max64(a->rows, a->cols + problem->b.cols)) &&
+             (!a->transposed || turns_on_stack(a)))
         factor_on_stack(problem);
     else
         e->execute(e, &p.base);

@@ -113,7 +113,7 @@ static int64_t automatic_width(const matrix *a) {
 static void form_crews(lu_pipeline *p, plan_request request) {
     enum { LEAST_COLUMNS = 3, LEAST_ROWS = 480 };
     // Handing a panel over takes as long in single precision as in double.
-    const double work = lu_work(&p->a) / (p->a.kernels->cost < 1 ? 6 : 3);
+    const double work = lu_work(&p->a) / (p->a.kernels->cost < 1 ? 4 : 3);
     const int workers = workers_for(request, work, INT64_MAX);
     const int64_t largest = p->a.kernels->rounds_by_shape
                                 ? 1

@@ -54,6 +54,8 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
 }
 
 void static_getri(executor *e, const matrix *a, pivot_list pivots, const matrix *spare) {
+    if (!e->tile_size && a->kernels->invert_tiny && a->kernels->invert_tiny(a, pivots))
+        return;
     const matrix transposed = transpose(*a);
     getri_pipeline p = {
         {.plan = plan, .conduct = conduct, .operand_bytes = bytes_of(a)}, *a, .spare = *spare};

@@ -2,15 +2,15 @@
 #include "static/routines.h"
 #include "static/tiling.h"
 
-// The thin kernels take longer to start, which a tiny A does not repay.
-static bool is_thin(const product *p) {
-    return p->c.cols <= THIN_WIDTH && (p->c.rows > 24 || p->a.view.cols > 16);
+// The thin kernels take longer to start. A short A repays that only with long dot products.
+static bool is_thin(int64_t cols, const matrix *a) {
+    return cols <= THIN_WIDTH && (a->rows > 24 || (a->transposed && a->cols > 16));
 }
 
 static void multiply_oriented(executor *e, const product *p) {
     int64_t extent = max64(max64(p->c.rows, p->c.cols), p->a.view.cols);
     if (is_small(e, work_of(p), extent))
-        tile_multiply(p, is_thin(p));
+        tile_multiply(p, is_thin(p->c.cols, &p->a.view));
     else if (split_k_parts(p, e->tile_size) > 1)
         static_split_k(e, p);
     else if (p->part == PART_ALL)
@@ -21,8 +21,7 @@ static void multiply_oriented(executor *e, const product *p) {
 
 // A thin C is turned so that its columns are few.
 void static_multiply(executor *e, const product *p) {
-    if (p->c.rows <= THIN_WIDTH && p->c.rows < p->c.cols &&
-        (p->c.cols > 24 || p->a.view.cols > 16)) {
+    if (p->c.rows < p->c.cols && is_thin(p->c.rows, &p->b.view)) {
         product turned = transpose_product(p);
         multiply_oriented(e, &turned);
     } else {

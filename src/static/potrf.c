@@ -97,8 +97,10 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
 }
 
 int64_t static_potrf(executor *e, const matrix *a) {
-    if (a->rows <= a->kernels->small_order && is_small(e, 0, a->rows))
-        return tile_factor(&(operand){.view = *a});
+    if (a->rows <= a->kernels->small_order && is_small(e, 0, a->rows)) {
+        const operand whole_matrix = in_place(*a);
+        return tile_factor(&whole_matrix);
+    }
     potrf_pipeline p = {{.plan = plan, .run = run, .operand_bytes = bytes_of(a)}, {.view = *a}};
     return e->execute(e, &p.base);
 }

@@ -31,7 +31,7 @@ static double norm_of_a(const refinement *r, executor *e) {
     const matrix *a = &r->system->a;
     if (!is_hermitian(r))
         return static_norm(e, a, (norm_pass){ROW_SUMS, .results = r->sizes});
-    const matrix stored = a->transposed ? transpose(*a) : *a;
+    const matrix stored = as_stored(*a);
     return static_norm(e, &stored,
                        (norm_pass){COLUMN_SUMS, a->transposed ? PART_UPPER : PART_LOWER,
                                    .symmetric = true, .real_diagonal = true, .results = r->sizes});

@@ -29,9 +29,8 @@ reflector_room take_reflector_room(arena *memory, const kernel_table *kernels,
 
 reflector_room room_on_stack(stack_room *stack, const matrix *a, bool factors) {
     const int64_t chunk = 512 / max64(a->kernels->element_size, 8);
-    const int64_t turned_rows = (20 << 10) / NARROW / a->kernels->element_size;
     const int64_t width = factors && a->cols <= 64 ? NARROW : 2 * NARROW;
-    const bool turns = factors && a->transposed && a->rows <= turned_rows;
+    const bool turns = factors && a->transposed && turns_on_stack(a);
     const room_request wanted = {a->rows, width, chunk, 1, 1, false, turns};
     return take_reflector_room(&(arena){stack->bytes, 0}, a->kernels, wanted);
 }

@@ -35,6 +35,11 @@ typedef struct {
     _Alignas(64) char bytes[36 << 10];
 } stack_room;
 
+// Whether that room can hold a turned copy of a narrow panel of A.
+static inline bool turns_on_stack(const matrix *a) {
+    return a->rows * NARROW * a->kernels->element_size <= 20 << 10;
+}
+
 reflector_room room_on_stack(stack_room *stack, const matrix *a, bool factors);
 
 // Block k of the first `count` columns of A, in its slot. Nothing is read yet.

@@ -43,7 +43,7 @@ int64_t split_k_parts(const product *p, int64_t tile_size);
 // C = alpha A B^T + beta C, for an A that is given by its lower triangle.
 void static_symm(executor *e, const product *p);
 
-// C = alpha A B^T + its mirror image + beta C, in the lower triangle.
+// C = alpha A B^T + its mirror image + beta C, in a triangle of a C that is not transposed.
 void static_syr2k(executor *e, const product *p);
 
 // X = alpha X T^T, unpacked.

@@ -7,8 +7,8 @@
 
 // A transposed `l` is that of A^T.
 static inline triangular_factors cholesky_factors(matrix l) {
-    l.conjugated = l.transposed;
-    return (triangular_factors){l, adjoint(l), .has_ones = false};
+    return (triangular_factors){conjugated_when(l, l.transposed), mirror_image(l, !l.transposed),
+                                .has_ones = false};
 }
 
 static inline triangular_factors lu_factors(matrix a, pivot_list pivots) {

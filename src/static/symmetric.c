@@ -85,7 +85,7 @@ void static_symm(executor *e, const product *p) {
 // With W = alpha A B^T, C = beta C + W + its mirror image.
 static __attribute__((noinline)) void add_with_transpose(executor *e, const product *p) {
     stack_square stack;
-    const matrix w = dense_view(stack.bytes, p->c.rows, p->c.cols, p->c.kernels, p->c.transposed);
+    const matrix w = dense_view(stack.bytes, p->c.rows, p->c.cols, p->c.kernels, false);
     multiply_block(e, *p, p->a.view, p->b.view, w, 0);
     w.kernels->add_with_mirror(p, &w);
 }
@@ -101,9 +101,8 @@ void static_syr2k(executor *e, const product *p) {
     const int64_t half = p->c.rows / 2;
     const bool emulates = emulation_pays(e, p->c.kernels, half, half, p->a.view.cols);
     if (p->c.kernels->panel_rows > 0 && !emulates && split_k_parts(p, e->tile_size) == 1) {
-        const product stored = p->c.transposed ? transpose_product(p) : *p;
         if (!update_small_triangle(e, p, 2))
-            static_syrk(e, &stored, 2);
+            static_syrk(e, p, 2);
         return;
     }
     if (fits_stack(e, &p->c)) {
@@ -112,13 +111,15 @@ void static_syr2k(executor *e, const product *p) {
     }
     const range first = whole(first_half(p->c.rows));
     const range second = between(first.count, p->c.rows);
-    const matrix c21 = submatrix(p->c, second, first);
-    syr2k_on(e, *p, first);
+    const range rows = p->part == PART_LOWER ? second : first;
+    const range cols = p->part == PART_LOWER ? first : second;
+    const matrix beside = submatrix(p->c, rows, cols);
     const product mirrored = mirror_product(p);
-    // C21 = alpha A2 B1^T + (alpha A1 B2^T mirrored) + beta C21
-    multiply_block(e, *p, rows_of_view(p->a.view, second), rows_of_view(p->b.view, first), c21,
+    syr2k_on(e, *p, first);
+    // C(rows,cols) = alpha A(rows) B(cols)^T + the same of the mirror image + beta C(rows,cols)
+    multiply_block(e, *p, rows_of_view(p->a.view, rows), rows_of_view(p->b.view, cols), beside,
                    p->beta);
-    multiply_block(e, mirrored, rows_of_view(mirrored.a.view, second),
-                   rows_of_view(mirrored.b.view, first), c21, 1);
+    multiply_block(e, mirrored, rows_of_view(mirrored.a.view, rows),
+                   rows_of_view(mirrored.b.view, cols), beside, 1);
     syr2k_on(e, *p, second);
 }

@@ -1,8 +1,6 @@
 #include "driver/devices.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "gpu/accelerator.h"
 
@@ -10,11 +8,9 @@ enum { COPY_ANY_WAY = 4 }; // cudaMemcpyDefault
 
 static fortran_routine *cuda(const char *name) {
     void *library = dlopen(CUDA_LIBRARY, RTLD_NOW | RTLD_NOLOAD);
-    void *address = library ? dlsym(library, name) : NULL;
-    fortran_routine *function = NULL;
-    if (!address)
+    fortran_routine *function = library ? routine_in(library, name) : NULL;
+    if (!function)
         die("CUDA has no %s", name);
-    memcpy(&function, &address, sizeof address);
     return function;
 }
 

@@ -3,6 +3,7 @@
 #define DRIVER_ROUTINES_H
 
 #include "driver/generate.h"
+#include "runtime/symbol.h"
 #include "tilelib_task.h"
 
 enum { A, B, C, D, OPERANDS };
@@ -45,7 +46,7 @@ typedef struct {
 } verdict;
 
 // A routine of some BLAS or LAPACK, by its Fortran symbol.
-typedef void fortran_routine(void);
+typedef any_routine fortran_routine;
 
 // Fortran takes every argument by address, and then the length of each flag.
 typedef const void *in;

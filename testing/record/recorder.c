@@ -245,6 +245,7 @@ void recorder_start(recorder *r, const kernel_table *model, plan_request request
     r->kernels.accumulate = accumulate;
     r->kernels.eliminate_small = NULL;
     r->kernels.solve_small = NULL;
+    r->kernels.invert_tiny = NULL;
     r->kernels.reflect_each = NULL;
     r->kernels.add_with_mirror = add_with_mirror;
     r->kernels.add_products = add_products;

@@ -2,23 +2,15 @@
 // RTLD_LOCAL. It takes each routine from the whole process if it is there, as a plug-in's calls
 // would.
 #include <alloca.h>
-#include <dlfcn.h>
 #include <math.h>
 #include <string.h>
 
 #include "driver/support.h"
+#include "runtime/symbol.h"
 
 enum { N = 201 };
 
 typedef const void *in;
-typedef void any_routine(void);
-
-static any_routine *routine_in(void *library, const char *symbol) {
-    void *address = dlsym(library, symbol);
-    any_routine *routine = NULL;
-    memcpy(&routine, &address, sizeof address);
-    return routine;
-}
 
 static any_routine *stock_routine(const char *symbol) {
     void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);

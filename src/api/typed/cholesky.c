@@ -15,18 +15,27 @@ static int factor(library_call *call, matrix l) {
 }
 
 // A device may take either of the two triangles.
-static int solve(library_call *call, matrix l, matrix b) {
-    executor *e = &call->team.base;
-    const triangular_factors factors = cholesky_factors(l);
+static int solve_with_devices(executor *e, const triangular_factors *factors, const matrix *b) {
     int info = 0;
-    for (matrix_part part = PART_LOWER; part <= PART_UPPER && info == 0 && !is_empty(&b); part++) {
-        const triangular_system system = triangle_of_factors(&factors, part, &b);
+    for (matrix_part part = PART_LOWER; part <= PART_UPPER && info == 0; part++) {
+        const triangular_system system = triangle_of_factors(factors, part, b);
         info = offload(e, (device_job){.system = &system});
         if (info == ON_HOST && part == PART_LOWER)
-            static_solve(e, &factors, &b);
-        else if (info == ON_HOST)
+            return ON_HOST;
+        if (info == ON_HOST)
             emulated_trsm(e, &system);
     }
+    return info == ON_HOST ? 0 : info;
+}
+
+static inline __attribute__((always_inline)) int solve(library_call *call, matrix l, matrix b) {
+    executor *e = &call->team.base;
+    const triangular_factors factors = cholesky_factors(l);
+    const int info = is_empty(&b)     ? 0
+                     : e->accelerator ? solve_with_devices(e, &factors, &b)
+                                      : ON_HOST;
+    if (info == ON_HOST)
+        static_solve(e, &factors, &b);
     return info == ON_HOST ? 0 : info;
 }
 

@@ -141,9 +141,9 @@ static inline int rank_update(lib_context *ctx, const char *name, bool hermitian
     if (info != 0)
         return info;
 
-    const operand factor = in_place(view_of_op(&call, trans, a, n, k, lda));
+    const matrix factor = view_of_op(&call, trans, a, n, k, lda);
     info = multiply_anywhere(
-        &call, &(product){factor, hermitian ? conjugate_operand(factor) : factor,
+        &call, &(product){in_place(factor), in_place(conjugated_when(factor, hermitian)),
                           view(&call, c, n, n, ldc, false), (coefficient)alpha, (coefficient)beta,
                           is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER, .hermitian = hermitian});
     if (call.verbose)
@@ -166,16 +166,12 @@ static inline int rank_2k_update(lib_context *ctx, const char *name, bool hermit
     if (info != 0)
         return info;
 
-    const matrix right = view_of_op(&call, trans, b, n, k, ldb);
-    const product p = {in_place(view_of_op(&call, trans, a, n, k, lda)),
-                       in_place(hermitian ? conjugate(right) : right),
-                       view(&call, c, n, n, ldc, false),
-                       (coefficient)alpha,
-                       (coefficient)beta,
-                       is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER,
-                       .hermitian = hermitian};
-    const product lower = p.part == PART_LOWER ? p : transpose_product(&p);
-    multiply(static_syr2k, &call, &lower);
+    multiply(
+        static_syr2k, &call,
+        &(product){in_place(view_of_op(&call, trans, a, n, k, lda)),
+                   in_place(conjugated_when(view_of_op(&call, trans, b, n, k, ldb), hermitian)),
+                   view(&call, c, n, n, ldc, false), (coefficient)alpha, (coefficient)beta,
+                   is_flag(uplo, 'L') ? PART_LOWER : PART_UPPER, .hermitian = hermitian});
     if (call.verbose)
         call_report(&call, 0, "%s %c%c n=%" PRId64 " k=%" PRId64, name, uplo, trans, n, k);
     return 0;

@@ -97,6 +97,13 @@ INLINE vec vec_round(vec x) {
     return ON_REALS(round)(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
 }
 
+// The first `count` lanes, moved to the far end. The others are undefined.
+INLINE vec vec_to_end(vec x, int64_t count) {
+    const __m256i words = _mm256_set1_epi32((int)(count * (int64_t)sizeof(scalar) / 4));
+    return (vec)_mm256_permutevar8x32_ps(
+        (__m256)x, _mm256_add_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), words));
+}
+
 // The last three see a vector as blocks of `bytes`, a constant power of two, and pair them up.
 // (x1, x0, x3, x2, ...)
 INLINE vec vec_swap_blocks(vec x, size_t bytes) {

@@ -95,6 +95,10 @@ INLINE vec choose_words(vec x, vec y, word_choice choice) {
     return (vec)_mm512_permutex2var_ps((__m512)x, (__m512i)choice, (__m512)y);
 }
 
+INLINE vec vec_to_end(vec x, int64_t count) {
+    return choose_words(x, x, EACH_WORD + (uint32_t)(count * (int64_t)sizeof(scalar) / 4));
+}
+
 INLINE word_choice even_choice(uint32_t words) {
     return EACH_WORD + (EACH_WORD & words) / words * (16 - words);
 }

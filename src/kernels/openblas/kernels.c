@@ -123,7 +123,7 @@ static void multiply_thin(const product *p) {
         const range depth = common(whole(p->a.view.cols), (range){l, LONGEST_VECTOR});
         const matrix a = cols_of_view(p->a.view, depth);
         const matrix b = cols_of_view(p->b.view, depth);
-        const matrix stored = a.transposed ? transpose(a) : a;
+        const matrix stored = as_stored(a);
         copy_of_row(&b, x);
         BLAS(gemv)
         (CblasColMajor, op(a.transposed, &a), (int)stored.rows, (int)stored.cols, GIVEN(p->alpha),
@@ -150,7 +150,7 @@ static void apply_triangle(__typeof__(JOINED(cblas_, PRECISION, trsm)) *routine,
                            const triangular_system *s) {
     const matrix *t = &s->t.view;
     const matrix *x = &s->x.view;
-    const matrix stored = x->transposed ? transpose(*x) : *x;
+    const matrix stored = as_stored(*x);
     routine(CblasColMajor, x->transposed ? CblasLeft : CblasRight, stored_triangle(s),
             op(t->transposed == x->transposed, t), diagonal(s), (int)stored.rows, (int)stored.cols,
             GIVEN(s->alpha), (const scalar *)t->data, leading(t), (scalar *)x->data, leading(x));

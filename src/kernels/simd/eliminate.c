@@ -12,11 +12,7 @@ typedef struct {
 } column_pass;
 
 INLINE vec scale_last_column(const column_pass *p, row_vector at) {
-    scalar *last = p->a + at.row + (p->j - 1) * p->ld;
-    const vec unscaled = vec_load(last);
-    const vec l = in_lanes(at, weighted(unscaled, p->reciprocal), unscaled);
-    vec_store(last, l);
-    return l;
+    return scale_rows(p->a + (p->j - 1) * p->ld, at, p->reciprocal);
 }
 
 INLINE void scale_step(void *pass, row_vector at) {

@@ -4,20 +4,6 @@
 
 enum { MOST_VECTORS = 6, MOST_ROWS = 64 };
 
-// The bits of sizes are ordered as the sizes are, with NaN on top.
-typedef struct {
-    real_bits size;
-    int64_t row;
-} candidate;
-
-INLINE void consider(candidate *best, scalar x, int64_t row) {
-    const real size = pivot_size(x);
-    real_bits bits = 0;
-    memcpy(&bits, &size, sizeof bits);
-    best->row ^= (best->row ^ row) & -(int64_t)(bits > best->size);
-    best->size = bits > best->size ? bits : best->size;
-}
-
 // Takes row j, times the entries of column j, from the rows below it. `rows` starts at the vector
 // that holds column j, and `vectors` is always a constant. Returns the row of the next pivot.
 INLINE int64_t update_below(panels rows, int vectors, int64_t j, int64_t m, scalar reciprocal) {
@@ -26,7 +12,7 @@ INLINE int64_t update_below(panels rows, int vectors, int64_t j, int64_t m, scal
     const lane_mask own = lanes_between(lane, lane + 1);
     const lane_mask later = lanes_between(lane + 1, LANES);
     const scalar next_u = in_row(rows, j, 0)[next];
-    candidate best = {-1, j + 1};
+    pivot_candidate best = {-1, j + 1};
     vec u[MOST_VECTORS];
     UNROLL
     for (int v = 0; v < vectors; v++)
@@ -35,7 +21,7 @@ INLINE int64_t update_below(panels rows, int vectors, int64_t j, int64_t m, scal
         scalar *row = in_row(rows, i, 0);
         const scalar l = times(row[lane], reciprocal);
         const vec first = vec_load(row);
-        consider(&best, multiply_add(-next_u, l, row[next]), i);
+        consider_pivot(&best, multiply_add(-next_u, l, row[next]), i);
         vec_store(row, vec_select(later, subtract_weighted(first, u[0], weight(l)),
                                   vec_select(own, vec_repeat(l), first)));
         UNROLL
@@ -68,13 +54,15 @@ bool KERNEL(eliminate_small)(const matrix *a, pivot_list pivots) {
     _Alignas(CACHE_LINE) scalar stack[MOST_VECTORS * (MOST_ROWS * LANES + LINE_SCALARS)];
     const int64_t m = a->rows;
     const int64_t vectors = ceil_div(a->cols, LANES);
+    if (m <= TINY_ORDER && m == a->cols)
+        return KERNEL(eliminate_tiny)(a, pivots);
     if (m > MOST_ROWS || vectors > MOST_VECTORS)
         return false;
     const packing slab = {(char *)stack, .depth = m};
     const panels rows = pack_rows(a, slab);
-    candidate first = {-1, 0};
+    pivot_candidate first = {-1, 0};
     for (int64_t i = 0; i < m; i++)
-        consider(&first, *in_row(rows, i, 0), i);
+        consider_pivot(&first, *in_row(rows, i, 0), i);
     for (int64_t j = 0, row = first.row; j < pivots.count; j++) {
         const int64_t own = (int64_t)((uint64_t)j / LANES);
         const scalar pivot = in_row(rows, row, own)[j - own * LANES];

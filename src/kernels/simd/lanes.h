@@ -92,8 +92,12 @@ INLINE vec updated(vec c, vec sum, scalar alpha, scalar beta) {
     return beta == 0 ? vec_scaled(alpha, sum) : add_scaled(vec_scaled(beta, c), alpha, sum);
 }
 
-INLINE void update_vector(scalar *c, vec sum, scalar alpha, scalar beta) {
-    vec_store(c, updated(beta == 0 ? vec_splat(0) : vec_load(c), sum, alpha, beta));
+INLINE vec updated_vector(const scalar *c, vec sum, scalar alpha, scalar beta) {
+    return updated(beta == 0 ? vec_splat(0) : vec_load(c), sum, alpha, beta);
+}
+
+INLINE vec updated_lanes(const scalar *c, lane_mask lanes, vec sum, scalar alpha, scalar beta) {
+    return updated(beta == 0 ? vec_splat(0) : vec_load_lanes(c, lanes), sum, alpha, beta);
 }
 
 #endif

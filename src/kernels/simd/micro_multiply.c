@@ -2,63 +2,64 @@
 // do not depend on the register tile it falls in, nor on what was packed.
 #include "kernels/simd/micro_multiply.h"
 
-// Which vectors of a tile of C are cut short, and to which lanes.
-typedef struct {
-    patch of[VECTORS];
-    bool is_whole[VECTORS];
-} tile_edges;
+// A tile that the diagonal crosses, or a padded one that the last row does.
+INLINE void update_cut_tile(const micro_product *p, scalar *c, const register_tile *sum,
+                            tile_shape shape) {
+    const micro_product q = *p;
+    const int last = shape.vectors - 1;
+    UNROLL
+    for (int v = 0; v <= last; v++, c += LANES) {
+        const patch s = {.rows = v < last ? LANES : q.rows - (int64_t)last * LANES,
+                         .diagonal = IS_SINGLE ? q.diagonal : 0,
+                         .part = v == (q.part == PART_LOWER ? 0 : last) ? q.part : PART_ALL};
+        const bool is_whole = (v > 0 && v < last) || (s.rows == LANES && s.part == PART_ALL);
+        UNROLL
+        for (int j = 0; j < shape.cols; j++) {
+            const lane_mask lanes = lanes_in_column(s, j);
+            scalar *rows = c + j * q.ldc;
+            if (j < q.cols && is_whole)
+                vec_store(rows, updated_vector(rows, sum->x[v][j], q.alpha, q.beta));
+            else if (j < q.cols)
+                vec_store_lanes(rows, lanes,
+                                updated_lanes(rows, lanes, sum->x[v][j], q.alpha, q.beta));
+        }
+    }
+}
 
-// Masked stores come last. One may reach into the next column, whose load would have to wait until
-// that store had left the core.
+INLINE lane_mask last_lanes(const micro_product *p, tile_shape shape) {
+    return lanes_between(0, shape.ragged ? p->rows % LANES : LANES);
+}
+
+// A masked store is slow on some CPUs, and stalls a load of the next column that it reaches into.
+// So a ragged vector is stored to end at the last row, before the vector that it then overlaps. One
+// that is alone waits until all of C is loaded.
 INLINE void update_columns(const micro_product *p, scalar *c, register_tile *sum, tile_shape shape,
-                           const tile_edges *edges, scalar alpha, scalar beta) {
+                           scalar alpha, scalar beta) {
+    const lane_mask lanes = last_lanes(p, shape);
+    const int64_t rows = p->rows;
     const int64_t cols = p->cols;
     const int64_t ldc = p->ldc;
+    const int64_t whole = shape.vectors - shape.ragged;
     scalar *column = c;
     UNROLL
     for (int j = 0; j < shape.cols; j++, column += ldc) {
         if (j >= cols)
             break;
         UNROLL
-        for (int64_t v = 0; v < shape.vectors; v++) {
-            if (edges->is_whole[v])
-                update_vector(column + v * LANES, sum->x[v][j], alpha, beta);
-            else
-                sum->x[v][j] = updated(beta == 0 ? vec_splat(0)
-                                                 : vec_load_lanes(column + v * LANES,
-                                                                  lanes_in_column(edges->of[v], j)),
-                                       sum->x[v][j], alpha, beta);
-        }
-    }
-    UNROLL
-    for (int64_t v = 0; v < shape.vectors; v++) {
+        for (int64_t v = 0; v < shape.vectors; v++)
+            sum->x[v][j] =
+                v < whole ? updated_vector(column + v * LANES, sum->x[v][j], alpha, beta)
+                          : updated_lanes(column + v * LANES, lanes, sum->x[v][j], alpha, beta);
+        if (shape.ragged && whole > 0)
+            vec_store(column + rows - LANES, vec_to_end(sum->x[whole][j], rows - whole * LANES));
         UNROLL
-        for (int j = 0; j < shape.cols; j++)
-            if (!edges->is_whole[v] && j < cols)
-                vec_store_lanes(c + v * LANES + j * ldc, lanes_in_column(edges->of[v], j),
-                                sum->x[v][j]);
+        for (int64_t v = 0; v < whole; v++)
+            vec_store(column + v * LANES, sum->x[v][j]);
     }
-}
-
-// A tile `is_cut` if the diagonal crosses it, or it is padded and the last row does.
-INLINE tile_edges edges_of(const micro_product *p, tile_shape shape, bool is_cut) {
-    const int last = shape.vectors - 1;
-    tile_edges edges;
     UNROLL
-    for (int v = 0; v <= last; v++) {
-        const bool is_crossed = is_cut && v == (p->part == PART_LOWER ? 0 : last);
-        const patch s = {.rows = v < last ? LANES : p->rows - (int64_t)last * LANES,
-                         .diagonal = IS_SINGLE ? p->diagonal : 0,
-                         .part = is_crossed ? p->part : PART_ALL};
-        edges.of[v] = s;
-        edges.is_whole[v] = is_cut ? (v > 0 && v < last) || (s.rows == LANES && s.part == PART_ALL)
-                                   : v < last || !shape.ragged;
-    }
-    return edges;
-}
-
-INLINE lane_mask last_lanes(const micro_product *p, tile_shape shape) {
-    return lanes_between(0, shape.ragged ? p->rows % LANES : LANES);
+    for (int j = 0; j < shape.cols; j++)
+        if (whole == 0 && j < cols)
+            vec_store_lanes(c + j * ldc, lanes, sum->x[0][j]);
 }
 
 // C = alpha sum + beta C. The usual forms let the compiler drop the work they do not need.
@@ -66,18 +67,14 @@ INLINE void update_tile(const micro_product *p, scalar *c, const running_sums *s
                         tile_shape shape) {
     register_tile tile;
     finish_sums(&tile, sums, shape, p->a, p->b);
-    if (p->part != PART_ALL || (!shape.ragged && p->rows % LANES != 0)) {
-        const tile_edges cut = edges_of(p, shape, true);
-        update_columns(p, c, &tile, shape, &cut, p->alpha, p->beta);
-        return;
-    }
-    const tile_edges edges = edges_of(p, shape, false);
-    if (p->form == ADDS)
-        update_columns(p, c, &tile, shape, &edges, real_part(p->alpha), 1);
+    if (p->part != PART_ALL || (!shape.ragged && p->rows % LANES != 0))
+        update_cut_tile(p, c, &tile, shape);
+    else if (p->form == ADDS)
+        update_columns(p, c, &tile, shape, real_part(p->alpha), 1);
     else if (p->form == OVERWRITES)
-        update_columns(p, c, &tile, shape, &edges, real_part(p->alpha), 0);
+        update_columns(p, c, &tile, shape, real_part(p->alpha), 0);
     else
-        update_columns(p, c, &tile, shape, &edges, p->alpha, p->beta);
+        update_columns(p, c, &tile, shape, p->alpha, p->beta);
 }
 
 INLINE void prefetch_next(prefetch_stream *stream) {

@@ -17,6 +17,14 @@ INLINE vec in_lanes(row_vector at, vec x, vec other) {
     return at.is_partial ? vec_select(at.lanes, x, other) : x;
 }
 
+// Returns the new vector.
+INLINE vec scale_rows(scalar *column, row_vector at, weights scale) {
+    const vec before = vec_load(column + at.row);
+    const vec x = in_lanes(at, weighted(before, scale), before);
+    vec_store(column + at.row, x);
+    return x;
+}
+
 // Calls `step`, which must be a constant, on the vectors that cover the rows from `first` to m.
 INLINE void pass_down(int64_t first, int64_t m, void (*step)(void *, row_vector), void *state) {
     if (first >= m)

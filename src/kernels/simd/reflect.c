@@ -1,67 +1,99 @@
-// Householder QR of a narrow panel. One pass scales a reflector and takes its products with all the
-// columns, which serve both to apply it and to build T.
+// Householder QR of a narrow panel. One pass a column scales the last reflector, applies it, and
+// takes the products of this column with all: they give its norm, its weight in the later columns,
+// and its column of V^H V.
 #include "kernels/simd/narrow.h"
 
 typedef struct {
-    weights weight;
+    weights scale, of_last[NARROW]; // of the last reflector: for itself, and in each later column
     vec sums[NARROW];
-    scalar *v, *columns[NARROW];
+    scalar *a;
+    int64_t ld, cols;
+    int j; // always a constant
 } reflector_pass;
 
-INLINE void dot_step(void *pass, row_vector at) {
+INLINE vec scale_last_reflector(const reflector_pass *p, row_vector at) {
+    return scale_rows(p->a + (p->j - 1) * p->ld, at, p->scale);
+}
+
+INLINE void scale_step(void *pass, row_vector at) {
+    scale_last_reflector(pass, at);
+}
+
+INLINE vec updated_rows(const reflector_pass *p, int l, row_vector at, vec v) {
+    scalar *rows = p->a + at.row + l * p->ld;
+    const vec before = vec_load(rows);
+    if (p->j == 0 || l < p->j)
+        return before;
+    const vec x = in_lanes(at, subtract_weighted(before, v, p->of_last[l]), before);
+    vec_store(rows, x);
+    return x;
+}
+
+// Row j is updated too, but takes no part in the sums.
+INLINE void reflect_step(void *pass, row_vector at) {
     reflector_pass *p = pass;
-    const vec x = vec_load(p->v + at.row);
-    const vec v = in_lanes(at, weighted(x, p->weight), vec_splat(0));
-    const weights conjugates = weights_of(vec_conjugate_if(v, true));
+    const int j = p->j;
+    const vec zero = vec_splat(0);
+    const vec v = j > 0 ? scale_last_reflector(p, at) : zero;
+    const vec own = updated_rows(p, j, at, v);
+    const row_vector below = {at.row, at.is_partial,
+                              lanes_between(max64(j + 1 - at.row, 0), LANES)};
+    const weights conjugates =
+        weights_of(vec_conjugate_if(in_lanes(below, in_lanes(at, own, zero), zero), true));
     UNROLL
     for (int l = 0; l < NARROW; l++)
-        p->sums[l] = add_weighted(p->sums[l], vec_load(p->columns[l] + at.row), conjugates);
-    vec_store(p->v + at.row, in_lanes(at, v, x));
+        if (l <= j || l < p->cols)
+            p->sums[l] = add_weighted(p->sums[l],
+                                      l == j       ? own
+                                      : l == j - 1 ? v
+                                                   : updated_rows(p, l, at, v),
+                                      conjugates);
 }
 
-// Two sums take turns, so that neither waits for its last FMA.
-typedef struct {
-    weights weight;
-    vec squares, other_squares;
-    scalar *v, *column;
-} column_pass;
-
-INLINE void add_squares(column_pass *p, row_vector at, vec x) {
-    x = in_lanes(at, x, vec_splat(0));
-    const vec sum = vec_fmadd(x, x, p->other_squares);
-    p->other_squares = p->squares;
-    p->squares = sum;
+// Whether they have neither overflowed nor lost digits to underflow.
+INLINE bool add_up(reflector_pass *p, scalar sums[NARROW]) {
+    bool safe = true;
+    UNROLL
+    for (int l = 0; l < NARROW; l++) {
+        if (l >= p->cols)
+            break;
+        sums[l] = vec_sum(p->sums[l]);
+        safe &= pivot_size(sums[l]) > 1 / SAFE_SQUARES && pivot_size(sums[l]) < SAFE_SQUARES;
+    }
+    return safe;
 }
 
-INLINE void square_step(void *pass, row_vector at) {
-    column_pass *p = pass;
-    add_squares(p, at, vec_load(p->column + at.row));
-}
-
-INLINE void subtract_step(void *pass, row_vector at) {
-    column_pass *p = pass;
-    const vec before = vec_load(p->column + at.row);
-    vec_store(p->column + at.row,
-              in_lanes(at, subtract_weighted(before, vec_load(p->v + at.row), p->weight), before));
-}
-
-INLINE real squares_below(const matrix *a, int64_t j) {
-    column_pass p = {.column = entry_at(a, 0, j)};
-    pass_down(j + 1, a->rows, square_step, &p);
-    const scalar of_parts = vec_sum(p.squares + p.other_squares);
-    return IS_COMPLEX ? real_part(of_parts) + imaginary_part(of_parts) : real_part(of_parts);
-}
-
-// Returns tau, and what the entries below the diagonal must still be multiplied by.
-INLINE scalar start_reflector(const matrix *a, int64_t j, real squares, weights *scale) {
+// Sums that are not safe are taken again, with the column scaled first.
+INLINE void reflect_column(reflector_pass *p, const matrix *a, const matrix *t) {
+    const int j = p->j;
     scalar *alpha = entry_at(a, j, j);
-    *scale = weight(1);
-    if (!(squares > 1 / SAFE_SQUARES && squares + squared_modulus(*alpha) < SAFE_SQUARES))
-        return TYPED(make_reflector)(a, j);
-    const householder h = householder_for(*alpha, squares);
-    *alpha = h.beta;
-    *scale = weight(reciprocal_of(h.divisor));
-    return h.tau;
+    scalar sums[NARROW] = {0};
+    scalar tau = 0;
+    for (bool is_scaled = false;; is_scaled = true) {
+        memset(p->sums, 0, sizeof p->sums);
+        pass_down(j, a->rows, reflect_step, p);
+        const bool safe = add_up(p, sums) && squared_modulus(*alpha) < SAFE_SQUARES;
+        p->scale = weight(1);
+        if (is_scaled)
+            break;
+        if (safe) {
+            const householder h = householder_for(*alpha, real_part(sums[j]));
+            const scalar scale = reciprocal_of(h.divisor);
+            *alpha = h.beta;
+            tau = h.tau;
+            p->scale = weight(scale);
+            UNROLL
+            for (int l = 0; l < NARROW; l++)
+                sums[l] = times(conjugate_of(scale), sums[l]);
+            break;
+        }
+        tau = TYPED(make_reflector)(a, j);
+        memset(p->of_last, 0, sizeof p->of_last);
+    }
+    take_sums(a, t, j, tau, sums);
+    UNROLL
+    for (int l = j + 1; l < NARROW; l++)
+        p->of_last[l] = weight(sums[l]);
 }
 
 void KERNEL(reflect)(const matrix *panel, const matrix *t) {
@@ -69,22 +101,21 @@ void KERNEL(reflect)(const matrix *panel, const matrix *t) {
         TYPED(unblocked_reflect)(panel, t);
         return;
     }
-    matrix a = *panel;
-    a.transposed = false; // for the compiler to see
-    for (int64_t j = 0; j < a.cols; j++) {
-        reflector_pass p = {.v = entry_at(&a, 0, j)};
-        scalar sums[NARROW];
-        UNROLL
-        for (int l = 0; l < NARROW; l++)
-            p.columns[l] = entry_at(&a, 0, min64(l, a.cols - 1));
-        const scalar tau = start_reflector(&a, j, squares_below(&a, j), &p.weight);
-        pass_down(j + 1, a.rows, dot_step, &p);
-        UNROLL
-        for (int l = 0; l < NARROW; l++)
-            sums[l] = vec_sum(p.sums[l]);
-        take_sums(&a, t, j, tau, sums);
-        for (int64_t l = j + 1; l < a.cols; l++)
-            pass_down(j + 1, a.rows, subtract_step,
-                      &(column_pass){weight(sums[l]), .v = p.v, .column = entry_at(&a, 0, l)});
+    // The compiler is to see that it is not transposed.
+    const matrix a = {panel->data,    panel->rows, panel->cols, panel->ld,
+                      panel->kernels, false,       false};
+    reflector_pass p;
+    p.a = (scalar *)a.data;
+    p.ld = a.ld;
+    p.cols = a.cols;
+    p.scale = weight(1);
+    UNROLL
+    for (int j = 0; j < NARROW; j++) {
+        if (j >= a.cols)
+            break;
+        p.j = j;
+        reflect_column(&p, &a, t);
     }
+    p.j = (int)a.cols;
+    pass_down(a.cols, a.rows, scale_step, &p);
 }

@@ -13,6 +13,7 @@
 enum {
     VECTORS = 3,
     REGISTER_ROWS = VECTORS * LANES,
+    TINY_ORDER = IS_COMPLEX ? 5 : 7, // up to which scalar loops win
     CACHE_LINE = 64,
     LINE_SCALARS = CACHE_LINE / sizeof(scalar),
     STACK_SCALARS = (52 << 10) / sizeof(scalar), // the most that a kernel puts on the stack
@@ -34,6 +35,9 @@ int64_t KERNEL(factor)(const operand *a);
 void KERNEL(multiply_triangle)(const triangular_system *s);
 bool KERNEL(invert)(const matrix *l, inversion what);
 bool KERNEL(eliminate_small)(const matrix *a, pivot_list pivots);
+bool KERNEL(factor_tiny)(const matrix *a);
+bool KERNEL(eliminate_tiny)(const matrix *a, pivot_list pivots);
+bool KERNEL(invert_tiny)(const matrix *a, pivot_list pivots);
 bool KERNEL(solve_small)(const triangular_factors *f, const matrix *b);
 void KERNEL(reflect_each)(const reflector_list *list);
 void KERNEL(eliminate)(const matrix *a, pivot_list pivots);
@@ -42,6 +46,20 @@ void KERNEL(reflect)(const matrix *panel, const matrix *t);
 _Static_assert(SMALL_ORDER *(SMALL_ORDER *LANES + LINE_SCALARS) <= STACK_SCALARS * LANES &&
                    SMALL_ORDER % LANES == 0,
                "a small square must fit the stack");
+
+// The bits of sizes are ordered as the sizes are, with NaN on top.
+typedef struct {
+    real_bits size;
+    int64_t row;
+} pivot_candidate;
+
+INLINE void consider_pivot(pivot_candidate *best, scalar x, int64_t row) {
+    const real size = pivot_size(x);
+    real_bits bits = 0;
+    memcpy(&bits, &size, sizeof bits);
+    best->row ^= (best->row ^ row) & -(int64_t)(bits > best->size);
+    best->size = bits > best->size ? bits : best->size;
+}
 
 // A block, packed or not: entry (i, l) is data[i / LANES * panel + i % LANES * lane + l * step].
 typedef struct {

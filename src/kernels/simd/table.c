@@ -14,7 +14,7 @@
     .multiply_triangle = KERNEL(multiply_triangle), .invert = KERNEL(invert),                      \
     .eliminate = KERNEL(eliminate), .reflect = KERNEL(reflect),                                    \
     .eliminate_small = KERNEL(eliminate_small), .solve_small = KERNEL(solve_small),                \
-    .reflect_each = KERNEL(reflect_each), ELEMENTWISE_KERNELS
+    .invert_tiny = KERNEL(invert_tiny), .reflect_each = KERNEL(reflect_each), ELEMENTWISE_KERNELS
 
 const kernel_table KERNEL(kernels) = {SIMD_KERNELS};
 const kernel_table KERNEL(emulating_kernels) = {.emulation = &EMULATION, SIMD_KERNELS};

@@ -16,7 +16,7 @@ static void update_rows(const product *p, range rows, vectors sum, int width, bo
         scalar *c = (scalar *)p->c.data + rows.first * stride + j * col_stride(&p->c);
         int64_t i = max64(part.first - rows.first, 0);
         for (; stride == 1 && i + LANES <= end; i += LANES)
-            update_vector(c + i, vec_load(s + i), alpha, beta);
+            vec_store(c + i, updated_vector(c + i, vec_load(s + i), alpha, beta));
         for (; i < end; i++) {
             // NOLINTNEXTLINE(clang-analyzer-core.*): it does not see vector stores fill the sums
             const vec one = vec_repeat(s[i]);

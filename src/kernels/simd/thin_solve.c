@@ -4,6 +4,12 @@
 
 enum { SPARE = STREAMS + LANES, MAX_ORDER = STACK_SCALARS / (2 * THIN_WIDTH) - 2 * SPARE };
 
+// By its reciprocal where that is safe, which does not wait for x.
+INLINE scalar divided(scalar x, scalar pivot) {
+    return __builtin_expect(has_safe_reciprocal(pivot), true) ? times(x, reciprocal_of(pivot))
+                                                              : quotient_of(x, pivot);
+}
+
 // Solves for the unknowns in `block`, given what the others add up to.
 INLINE void substitute(const triangular_system *s, vectors x, vectors sum, range block,
                        bool forward, int width) {

@@ -85,9 +85,9 @@ static bool invert_diagonal(const triangular_system *s, scalar *reciprocal) {
     const panels t = panels_of(&s->t);
     bool safe = true;
     for (int64_t j = 0; j < s->t.view.rows; j++) {
-        scalar pivot =
-            s->unit_diagonal ? 1 : entry_of(panels_from(t, j - j % LANES, j), j % LANES, 0);
-        safe = safe && has_safe_reciprocal(pivot);
+        const int64_t lane = (int64_t)((uint64_t)j % LANES);
+        const scalar pivot = s->unit_diagonal ? 1 : entry_of(panels_from(t, j - lane, j), lane, 0);
+        safe &= has_safe_reciprocal(pivot);
         reciprocal[j] = reciprocal_of(pivot);
     }
     return safe;
@@ -216,6 +216,8 @@ int64_t KERNEL(factor)(const operand *a) {
     const bool has_slab = a->packed.slab != NULL;
     if (has_slab ? n > MAX_ORDER : n > SMALL_ORDER)
         return DECLINED;
+    if (n <= TINY_ORDER && !has_slab && KERNEL(factor_tiny)(&a->view))
+        return 0;
 
     const panels l = packed_panels(has_slab ? a->packed : (packing){(char *)stack, .depth = n});
     const panel_system s = {a->view, l, conjugated_if(l, true), reciprocal, 1, true};

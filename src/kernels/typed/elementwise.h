@@ -7,7 +7,7 @@
 
 // An addend is laid out as C is: both are transposed, or neither.
 static void accumulate(const matrix *c, matrix_part part, coefficient beta, const matrix *addend) {
-    matrix stored = c->transposed ? transpose(*c) : *c;
+    matrix stored = as_stored(*c);
     matrix_part stored_part = c->transposed ? transpose_part(part) : part;
 
     for (int64_t j = 0; j < stored.cols; j++) {
@@ -104,11 +104,10 @@ static void copy_stored(const matrix *to, matrix_part part, const matrix *from) 
     }
     const matrix target = *to;
     const matrix source = *from;
-    for (int64_t j = 0; j < target.cols; j++) {
+    for (int64_t j = 0; j < cols_in_part(part, &target); j++) {
         const range rows = rows_in_part(part, target.rows, (range){j, 1});
-        if (rows.count > 0)
-            copy_column((scalar *)target.data + rows.first + j * target.ld,
-                        (const scalar *)source.data + rows.first + j * source.ld, rows.count);
+        copy_column((scalar *)target.data + rows.first + j * target.ld,
+                    (const scalar *)source.data + rows.first + j * source.ld, rows.count);
     }
 }
 
@@ -123,10 +122,15 @@ static void convert_stored(const matrix *to, matrix_part part, const matrix *fro
 }
 
 static void copy(const matrix *to, matrix_part part, const matrix *from) {
-    const matrix target = to->transposed ? transpose(*to) : *to;
-    const matrix source = to->transposed ? transpose(*from) : *from;
-    (from->kernels->element_size == sizeof(scalar) ? copy_stored : convert_stored)(
-        &target, to->transposed ? transpose_part(part) : part, &source);
+    if (to->transposed) {
+        const matrix target = transpose(*to);
+        const matrix source = transpose(*from);
+        copy(&target, transpose_part(part), &source);
+    } else if (from->kernels->element_size == sizeof(scalar)) {
+        copy_stored(to, part, from);
+    } else {
+        convert_stored(to, part, from);
+    }
 }
 
 static void fill(const matrix *a, matrix_part part, coefficient off_diagonal,
@@ -137,9 +141,9 @@ static void fill(const matrix *a, matrix_part part, coefficient off_diagonal,
     UNROLL
     for (int i = 0; i < RUN * PARTS; i++)
         run[i] = i % PARTS ? imaginary_part(entry) : real_part(entry);
-    const matrix stored = a->transposed ? transpose(*a) : *a;
+    const matrix stored = as_stored(*a);
     const matrix_part stored_part = a->transposed ? transpose_part(part) : part;
-    for (int64_t j = 0; j < stored.cols; j++) {
+    for (int64_t j = 0; j < cols_in_part(stored_part, &stored); j++) {
         const range rows = rows_in_part(stored_part, stored.rows, (range){j, 1});
         scalar *column = (scalar *)stored.data + j * stored.ld;
         int64_t i = rows.first;

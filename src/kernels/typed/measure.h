@@ -55,6 +55,10 @@ INLINE sizes sizes_of(norm_kind kind, double scale, const scalar *x) {
     return size;
 }
 
+INLINE sizes larger_sizes(sizes old, sizes x) {
+    return (sizes)((size_bits)old ^ (((size_bits)old ^ (size_bits)x) & (x > old)));
+}
+
 // `kind` and `by_rows` are always constants. A NaN shows in the sums, even where they are not
 // wanted.
 typedef struct {
@@ -67,10 +71,8 @@ typedef struct {
 INLINE void take_lanes(column_sizes *c, int chain, const scalar *x, int64_t i) {
     const sizes size = sizes_of(c->kind, c->scale, x + i);
     c->sums[chain] += size;
-    if (c->kind == LARGEST) {
-        const size_bits old = (size_bits)c->largest[chain];
-        c->largest[chain] = (sizes)(old ^ ((old ^ (size_bits)size) & (size > c->largest[chain])));
-    }
+    if (c->kind == LARGEST)
+        c->largest[chain] = larger_sizes(c->largest[chain], size);
     if (c->by_rows) {
         sizes rows;
         memcpy(&rows, c->row_sums + i, sizeof rows);
@@ -99,14 +101,14 @@ INLINE double measure_column(column_sizes c, const scalar *x, int64_t count, boo
     const sizes sums = (c.sums[0] + c.sums[1]) + (c.sums[2] + c.sums[3]);
     double sum = 0;
     double largest = 0;
-    UNROLL
-    for (int lane = 0; lane < SIZE_LANES; lane++) {
-        double most = 0;
+    if (count >= SIZE_LANES) {
+        const sizes most = larger_sizes(larger_sizes(c.largest[0], c.largest[1]),
+                                        larger_sizes(c.largest[2], c.largest[3]));
         UNROLL
-        for (int chain = 0; chain < CHAINS; chain++)
-            most = c.largest[chain][lane] > most ? c.largest[chain][lane] : most;
-        largest = most > largest ? most : largest;
-        sum += sums[lane];
+        for (int lane = 0; lane < SIZE_LANES; lane++) {
+            largest = most[lane] > largest ? most[lane] : largest;
+            sum += sums[lane];
+        }
     }
     for (i = odd.first; i < end_of(odd); i++) {
         const double size = size_of(c.kind, c.scale, x[i]);

@@ -44,19 +44,28 @@ void TYPED(unblocked_eliminate)(const matrix *a, pivot_list pivots) {
     }
 }
 
-// Scaled by a power of two near the largest entry, the squares neither overflow nor all vanish.
-scalar TYPED(make_reflector)(const matrix *a, int64_t j) {
-    scalar *alpha = entry_at(a, j, j);
-    const real largest =
-        j + 1 < a->rows ? pivot_size(*entry_at(a, largest_from(a, j + 1, j), j)) : 0;
-    if (largest == 0 && imaginary_part(*alpha) == 0)
-        return 0;
-    const int64_t exponent = ilogb(fmax((double)largest, (double)pivot_size(*alpha)));
-    const real scale =
-        (real)ldexp(1, -(int)min64(max64(exponent, REAL_LIMIT(MIN_EXP)), -REAL_LIMIT(MIN_EXP)));
+static real squares_below(const matrix *a, int64_t j, real scale) {
     real squares = 0;
     for (int64_t i = j + 1; i < a->rows; i++)
         squares += squared_modulus(*entry_at(a, i, j) * scale);
+    return squares;
+}
+
+// Scaled by a power of two near the largest entry, the squares neither overflow nor all vanish.
+scalar TYPED(make_reflector)(const matrix *a, int64_t j) {
+    scalar *alpha = entry_at(a, j, j);
+    real scale = 1;
+    real squares = squares_below(a, j, scale);
+    if (!(squares > 1 / SAFE_SQUARES && squares + squared_modulus(*alpha) < SAFE_SQUARES)) {
+        const real largest =
+            j + 1 < a->rows ? pivot_size(*entry_at(a, largest_from(a, j + 1, j), j)) : 0;
+        if (largest == 0 && imaginary_part(*alpha) == 0)
+            return 0;
+        const int64_t exponent = ilogb(fmax((double)largest, (double)pivot_size(*alpha)));
+        scale =
+            (real)ldexp(1, -(int)min64(max64(exponent, REAL_LIMIT(MIN_EXP)), -REAL_LIMIT(MIN_EXP)));
+        squares = squares_below(a, j, scale);
+    }
     const householder h = householder_for(*alpha * scale, squares);
     const scalar reciprocal = reciprocal_of(h.divisor);
     for (int64_t i = j + 1; i < a->rows; i++)
@@ -69,10 +78,9 @@ void TYPED(unblocked_reflect)(const matrix *a, const matrix *t) {
     for (int64_t j = 0; j < a->cols; j++) {
         const scalar tau = TYPED(make_reflector)(a, j);
         scalar sums[NARROW] = {0};
-        for (int64_t i = j + 1; i < a->rows; i++)
-            for (int64_t l = 0; l < NARROW; l++)
-                sums[l] +=
-                    times(conjugate_of(*entry_at(a, i, j)), *entry_at(a, i, min64(l, a->cols - 1)));
+        for (int64_t l = 0; l < a->cols; l++)
+            for (int64_t i = j + 1; i < a->rows; i++)
+                sums[l] += times(conjugate_of(*entry_at(a, i, j)), *entry_at(a, i, l));
         take_sums(a, t, j, tau, sums);
         for (int64_t l = j + 1; l < a->cols; l++)
             subtract_column(a, j, l, sums[l]);

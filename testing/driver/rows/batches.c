@@ -109,14 +109,14 @@ static void take_members(void *argument) {
 // What GCC makes of `omp parallel for schedule(dynamic)`. Linking with libgomp instead would let it
 // pin the driver's thread before main.
 static void loop_in_openmp(fortran_routine *f, const problem *p) {
-    static void (*parallel)(void (*)(void *), void *, unsigned, unsigned);
+    typedef void parallel_region(void (*)(void *), void *, unsigned, unsigned);
+    static parallel_region *parallel;
     if (!parallel) {
         void *library = dlopen("libgomp.so.1", RTLD_NOW);
-        void *address = library ? dlsym(library, "GOMP_parallel") : NULL;
-        if (!address)
-            die("--ref on a batch: %s", dlerror());
-        memcpy(&parallel, &address, sizeof address);
+        parallel = library ? (parallel_region *)routine_in(library, "GOMP_parallel") : NULL;
     }
+    if (!parallel)
+        die("--ref on a batch: %s", dlerror());
     peer_loop loop = {p->state, f, 0};
     parallel(take_members, &loop, (unsigned)loop.batch->threads, 0);
 }

@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,12 +7,10 @@
 
 fortran_routine *lapack(const problem *p, const char *stem) {
     char symbol[32];
-    fortran_routine *function = NULL;
     snprintf(symbol, sizeof symbol, "%c%s_", letter_of_precision(p->precision), stem);
-    void *address = dlsym(RTLD_DEFAULT, symbol);
-    if (!address)
+    fortran_routine *function = routine_in(RTLD_DEFAULT, symbol);
+    if (!function)
         die("LAPACK has no %s", symbol);
-    memcpy(&function, &address, sizeof address);
     return function;
 }
 
