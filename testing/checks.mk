@@ -75,13 +75,20 @@ sanitize: asan-programs tsan-programs
 	@testing/run $(BUILD)/tsan tsan
 
 # The soak borrows no kernels, so all are instrumented.
-.PHONY: soak soak-programs asan-soak-programs tsan-soak-programs fuzz
+.PHONY: soak soak-programs asan-soak-programs tsan-soak-programs fuzz test-huge
 soak-programs: $(SOAKS)
 asan-soak-programs tsan-soak-programs: %-soak-programs:
 	@$(MAKE) $(SANITIZED) soak-programs
 
 soak: asan-soak-programs tsan-soak-programs
 	@testing/stress/soak $(SEED) $(or $(MINUTES),30) $(BUILD)/asan $(BUILD)/tsan
+
+$(BUILD)/test/stress/huge: $(call objects,testing/stress/huge.c) $(SERIAL_DRIVER) $(STATIC)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(CHECK_LIBS) -o $@
+
+test-huge: $(BUILD)/test/stress/huge
+	@$<
 
 # Clang instruments the parsers. The table of routines, and all behind it, is the plain build's.
 PARSERS := $(addprefix testing/driver/,command_line.c parameters.c matrix_market.c)

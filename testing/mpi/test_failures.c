@@ -36,6 +36,21 @@ static double assert_fails_at(lib_dmatrix *a, char uplo, spoiled s) {
     return traffic_so_far().bytes - before;
 }
 
+static void a_small_matrix_is_one_ranks_and_fails_on_all(void **state) {
+    (void)state;
+    enum { N = 37 };
+    const lib_layout automatic = {.symmetric = 1};
+    lib_dmatrix *a = new_matrix(&automatic, N, N);
+    for (int64_t k = 0; k < N; k += 9)
+        assert_true(assert_fails_at(
+                        a, "LU" [k % 2], (spoiled) { N, k, k, -1 }) == 0);
+    lib_dmatrix_destroy(a);
+    uint64_t random = 5;
+    for (size_t trial = 0; trial < 4 * (size_t)SPREAD_ROUTINES; trial++)
+        check_case(spread_routine(trial % SPREAD_ROUTINES)->name, random_case(&random, N),
+                   automatic);
+}
+
 static void a_bad_pivot_on_each_rank_stops_them_all(void **state) {
     (void)state;
     enum { N = 120 };
@@ -232,6 +247,7 @@ static void layers_give_way_to_the_cap(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_small_matrix_is_one_ranks_and_fails_on_all),
         cmocka_unit_test(a_bad_pivot_on_each_rank_stops_them_all),
         cmocka_unit_test(a_bad_argument_on_one_rank_is_bad_on_all),
         cmocka_unit_test(a_matrix_that_cannot_be_made_is_refused),

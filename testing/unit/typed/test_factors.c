@@ -295,6 +295,35 @@ static void least_squares_match_lapack_also_along_a_tree(void **state) {
     }
 }
 
+// A D = Q (R D). Each product of two columns may overflow or vanish, though neither norm does.
+static void qr_commutes_with_the_scale_of_each_column(void **state) {
+    (void)state;
+    enum { M = 29, N = 7 };
+    const int exponents[] = {0, 0, TOP / 3, TOP - 8, BOTTOM / 3, BOTTOM + 2 * DIGITS};
+    uint64_t random = 12;
+    for (int trial = 0; trial < 200; trial++) {
+        dense plain = uniform(M, N, &random);
+        dense scaled = dense_clone(&plain);
+        real scales[N];
+        scalar taus[2][N];
+        for (int j = 0; j < N; j++) {
+            scales[j] = two_to(exponents[random_between(&random, 0, COUNT(exponents) - 1)]);
+            for (int i = 0; i < M; i++)
+                *entry(&scaled, i, j) *= scales[j];
+        }
+        assert_int_equal(ROUTINE(geqrf)(NULL, M, N, plain.entries, plain.ld, taus[0]), 0);
+        assert_int_equal(ROUTINE(geqrf)(NULL, M, N, scaled.entries, scaled.ld, taus[1]), 0);
+        for (int j = 0; j < N; j++) {
+            assert_within(100, taus[1][j], taus[0][j]);
+            for (int i = 0; i < M; i++)
+                assert_within(100, *entry(&scaled, i, j) / (i <= j ? scales[j] : 1),
+                              *entry(&plain, i, j));
+        }
+        dense_free(&plain);
+        dense_free(&scaled);
+    }
+}
+
 static void reflectors_take_subnormal_and_huge_columns(void **state) {
     (void)state;
     const real scales[] = {two_to(LAST_SUBNORMAL), two_to(BOTTOM - 8), two_to(BOTTOM / 2 - 9),
@@ -322,6 +351,7 @@ int main(void) {
         cmocka_unit_test(trmm_spreads_an_inf_only_along_the_triangle),
         cmocka_unit_test(estimates_are_near_the_true_condition_at_any_scale),
         cmocka_unit_test(least_squares_match_lapack_also_along_a_tree),
+        cmocka_unit_test(qr_commutes_with_the_scale_of_each_column),
         cmocka_unit_test(reflectors_take_subnormal_and_huge_columns),
     };
     return run_on_each_kernel(tests, COUNT(tests));
