@@ -162,14 +162,18 @@ static inline int64_t cols_in_part(matrix_part part, const matrix *a) {
     return part == PART_LOWER ? min64(a->rows, a->cols) : a->cols;
 }
 
+static inline operand with_slab(matrix a, packing p) {
+    return (operand){{a.data, a.rows, a.cols, a.ld, a.kernels, a.transposed, a.conjugated},
+                     {p.slab, p.depth, p.first_col, p.is_large}};
+}
+
 static inline operand in_place(matrix a) {
-    return (operand){.view = {a.data, a.rows, a.cols, a.ld, a.kernels, a.transposed, a.conjugated}};
+    return with_slab(a, (packing){0});
 }
 
 // The packed copy serves as it is.
 static inline operand conjugate_operand(operand x) {
-    x.view = conjugate(x.view);
-    return x;
+    return with_slab(conjugate(x.view), x.packed);
 }
 
 // Packed rows start at a multiple of the kernels' panel.
@@ -178,8 +182,7 @@ static inline operand suboperand(operand x, range rows, range cols) {
         x.packed.slab += x.view.kernels->slab_bytes(rows.first, x.packed.depth);
         x.packed.first_col += cols.first;
     }
-    x.view = submatrix(x.view, rows, cols);
-    return x;
+    return with_slab(submatrix(x.view, rows, cols), x.packed);
 }
 
 // The pivots for some rows, as a view from the first of them on sees them.

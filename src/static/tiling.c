@@ -28,14 +28,14 @@ void take_swept_slabs(swept_matrix *a, arena *memory) {
 }
 
 operand swept_tiles(const swept_matrix *a, int64_t i, range cols) {
-    range columns = indices_of(&a->cols, cols);
-    operand block = in_place(submatrix(a->view, indices_of(&a->rows, single(i)), columns));
-    if (a->slabs.memory) {
-        range sharing = {cols.first / a->span * a->span, a->span};
-        block.packed = slab_at(&a->slabs, slab_index(a, i, cols.first));
-        block.packed.first_col = columns.first - indices_of(&a->cols, sharing).first;
-    }
-    return block;
+    const range columns = indices_of(&a->cols, cols);
+    const matrix tiles = submatrix(a->view, indices_of(&a->rows, single(i)), columns);
+    if (!a->slabs.memory)
+        return in_place(tiles);
+    const range sharing = {cols.first / a->span * a->span, a->span};
+    return with_slab(tiles, (packing){slab_at(&a->slabs, slab_index(a, i, cols.first)).slab,
+                                      a->slabs.depth,
+                                      columns.first - indices_of(&a->cols, sharing).first, false});
 }
 
 const char *slab_of(const swept_matrix *a, int64_t i, int64_t j) {

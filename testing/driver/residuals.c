@@ -131,7 +131,8 @@ static dense apply_reflectors(factor f, const dense *x) {
     return y;
 }
 
-dense apply_factor(factor f, const dense *x) {
+// f x, as a new array. It and x are in double precision.
+static dense apply_factor(factor f, const dense *x) {
     if (f.kind == REFLECTORS)
         return apply_reflectors(f, x);
     return accumulate((accumulation){f, x, dense_zeros(x->precision, rows_of(f), x->cols)},

@@ -54,9 +54,6 @@ static inline factor orthogonal(const dense *a, const dense *taus, bool lq, char
 // It takes a Q for 1.
 double norm_of(factor f);
 
-// f x, as a new array. It and x are in double precision.
-dense apply_factor(factor f, const dense *x);
-
 // |sum of the terms| / (u scale). The first term is a single matrix. A scale of 0 stands for the
 // sum of the bounds of the others.
 double relative_sum(const term *terms, size_t count, double scale, bool sampled);
