@@ -124,12 +124,21 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     p->room = request.lean ? (reflector_room){0} : take_reflector_room(memory, a->kernels, wanted);
 }
 
+// Short reflectors are best all applied in one visit to each strip of the other columns.
+static void factor_wide(executor *e, const qr_problem *p) {
+    const quadrants a = quadrants_of(p->a, p->a.rows);
+    static_geqrf(e, &(qr_problem){a.a11, p->taus, p->b});
+    static_ormqr(e, &(qr_problem){a.a11, p->taus, a.a12}, true);
+}
+
 void static_geqrf(executor *e, const qr_problem *problem) {
     const matrix *a = &problem->a;
     qr_pipeline p = {
         {.plan = plan, .run = run, .operand_bytes = bytes_of(a) + bytes_of(&problem->b)},
         .problem = problem};
-    if (takes_each(e, a, qr_work(problem) / 2))
+    if (a->cols > 3 * a->rows && problem->taus.rows > 0 && takes_each(e, a, 0))
+        factor_wide(e, problem);
+    else if (takes_each(e, a, qr_work(problem) / 2))
         factor_short(problem);
     else if (is_small(e, qr_work(problem) / 2, max64(a->rows, a->cols + problem->b.cols)) &&
              (!a->transposed || turns_on_stack(a)))

@@ -12,7 +12,7 @@ INLINE panels pack_rows(const matrix *a, packing slab) {
 
 // Vector v of row i.
 INLINE scalar *in_row(panels rows, int64_t i, int64_t v) {
-    return rows.data + v * rows.panel + i * LANES;
+    return rows.data + v * rows.panel + i * rows.step;
 }
 
 #endif

@@ -56,7 +56,8 @@ bool KERNEL(eliminate_small)(const matrix *a, pivot_list pivots) {
     const int64_t vectors = ceil_div(a->cols, LANES);
     if (m <= TINY_ORDER && m == a->cols)
         return KERNEL(eliminate_tiny)(a, pivots);
-    if (m > MOST_ROWS || vectors > MOST_VECTORS)
+    // A tall, narrow matrix fills its vectors better by columns.
+    if (m > MOST_ROWS || vectors > MOST_VECTORS || (a->cols <= NARROW && m > 2 * a->cols + LANES))
         return false;
     const packing slab = {(char *)stack, .depth = m};
     const panels rows = pack_rows(a, slab);

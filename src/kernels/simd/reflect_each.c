@@ -45,9 +45,13 @@ INLINE void subtract_and_sum(strip *s, int vectors, int64_t j, int64_t next) {
         visit_row(s, vectors, i, true, entry_of(s->v, i, j), true, entry_of(s->v, i, next));
 }
 
+INLINE panels taus_of(const reflector_list *list) {
+    return conjugated_if(panels_of(&(operand){.view = list->taus}),
+                         list->taus.conjugated != list->adjoint);
+}
+
 INLINE void reflect_strip(strip s, int vectors, const reflector_list *list, int64_t count) {
-    const panels taus = conjugated_if(panels_of(&(operand){.view = list->taus}),
-                                      list->taus.conjugated != list->adjoint);
+    const panels taus = taus_of(list);
     const int64_t step = list->adjoint ? 1 : -1;
     int64_t j = list->adjoint ? 0 : count - 1;
     visit_row(&s, vectors, j, false, 0, true, 1);
@@ -82,8 +86,10 @@ static panels identity_rows(packing to, range cols) {
     return c;
 }
 
-// From the last strip to the first, since a strip of Q needs only the reflectors up to its own.
-void KERNEL(reflect_each)(const reflector_list *list) {
+// From the last strip to the first, since a strip of Q needs only the reflectors up to its own. A
+// strip that is stored by rows is worked on where it lies, unless many reflectors would pass over
+// it.
+static void reflect_strips(const reflector_list *list, int64_t count) {
     _Alignas(CACHE_LINE) scalar stack[VECTORS * (SHORT_REFLECTOR * LANES + LINE_SCALARS)];
     const matrix *c = &list->c;
     const packing slab = {(char *)stack, .depth = c->rows};
@@ -91,10 +97,23 @@ void KERNEL(reflect_each)(const reflector_list *list) {
         const int64_t vectors = ceil_div(next_rows(0, round_up(rest.count, LANES)).count, LANES);
         const range cols = between((ceil_div(rest.count, LANES) - vectors) * LANES, rest.count);
         const matrix part = cols_of_view(*c, cols);
-        const panels rows = list->forms ? identity_rows(slab, cols) : pack_rows(&part, slab);
-        reflect_rows(list, rows, cols.count,
-                     list->forms ? min64(list->taus.rows, end_of(cols)) : list->taus.rows);
-        KERNEL(unpack)(&(operand){transpose(part), slab});
+        if (c->transposed && !list->forms && count <= 4 && cols.count % LANES == 0) {
+            reflect_rows(list, (panels){(scalar *)part.data, LANES, 1, c->ld, false}, cols.count,
+                         count);
+        } else {
+            const panels rows = list->forms ? identity_rows(slab, cols) : pack_rows(&part, slab);
+            reflect_rows(list, rows, cols.count, list->forms ? min64(count, end_of(cols)) : count);
+            KERNEL(unpack)(&(operand){transpose(part), slab});
+        }
         rest.count = cols.first;
     }
+}
+
+// The last reflector of a real square is I.
+void KERNEL(reflect_each)(const reflector_list *list) {
+    int64_t count = list->taus.rows;
+    if (!list->forms && count > 0 && entry_of(taus_of(list), count - 1, 0) == 0)
+        count--;
+    if (count > 0)
+        reflect_strips(list, count);
 }
