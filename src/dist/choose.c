@@ -89,7 +89,7 @@ pattern largest_symmetric_pattern(int ranks) {
 int64_t choose_tile(pattern g, int64_t extent, bool for_cholesky) {
     const int period = (int)max64(g.p, (int64_t)g.q * g.c);
     // A product gains from more ranks sooner than a chain of columns does.
-    const int64_t lone = for_cholesky ? LONE_ORDER : LONE_ORDER / 3;
+    const int64_t lone = for_cholesky ? LONE_ORDER : LONE_ORDER / 2;
     if (extent <= lone)
         return lone;
     if (for_cholesky) {

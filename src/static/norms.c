@@ -16,15 +16,17 @@ double combine_results(const norm_pass *pass, int64_t count) {
 
 // Squares, of entries or of their parts, may overflow or vanish. If the norm shows that they might
 // have, the pass is made again at another scale.
-double norm_by_passes(norm_pass pass, const kernel_table *kernels, pass_runner *run,
+double norm_by_passes(norm_pass *pass, const kernel_table *kernels, pass_runner *run,
                       void *argument) {
-    const bool has_squares = pass.kind == SQUARES || kernels->parts > 1;
-    for (pass.scale = 1;;) {
-        const double result = run(argument, &pass);
-        const double norm = pass.kind == SQUARES ? sqrt(result) : result;
-        if (!has_squares || pass.scale != 1 || !(norm < 0x1p-450 || isinf(norm)))
-            return norm / pass.scale;
-        pass.scale = isinf(norm) ? 0x1p-600 : 0x1p600;
+    const bool has_squares = pass->kind == SQUARES || kernels->parts > 1;
+    for (pass->scale = 1;;) {
+        const double result = run(argument, pass);
+        const double norm = pass->kind == SQUARES ? sqrt(result) : result;
+        if (pass->scale != 1)
+            return norm / pass->scale;
+        if (!has_squares || !(norm < 0x1p-450 || isinf(norm)))
+            return norm;
+        pass->scale = isinf(norm) ? 0x1p-600 : 0x1p600;
     }
 }
 
@@ -37,7 +39,8 @@ typedef struct {
 static void measure_slice(const void *argument, range slice) {
     const array_norm *n = argument;
     const bool by_rows = n->pass->kind == ROW_SUMS;
-    const matrix tile = by_rows ? rows_of_view(*n->a, slice) : cols_of_view(*n->a, slice);
+    const matrix tile =
+        submatrix(*n->a, by_rows ? slice : whole(n->a->rows), by_rows ? whole(n->a->cols) : slice);
     memset(n->pass->results + slice.first, 0, (size_t)slice.count * sizeof(double));
     tile.kernels->measure(n->pass, &tile, by_rows ? slice.first : 0, by_rows ? 0 : slice.first);
 }
@@ -45,18 +48,16 @@ static void measure_slice(const void *argument, range slice) {
 // Each result is one worker's. The sums of a symmetric matrix take from every column, and are not
 // shared.
 static double run_pass(void *argument, const norm_pass *pass) {
-    array_norm n = *(const array_norm *)argument;
-    const int64_t count = results_of(pass, n.a->rows, n.a->cols);
-    const double work = (pass->part == PART_ALL ? 2 : 0.5) * bytes_of(n.a);
-    n.pass = pass;
+    const array_norm *n = argument;
+    const int64_t count = results_of(pass, n->a->rows, n->a->cols);
+    const double work = (pass->part == PART_ALL ? 2 : 0.5) * bytes_of(n->a);
     if (pass->symmetric && pass->kind == COLUMN_SUMS)
-        measure_slice(&n, whole(count));
+        measure_slice(n, whole(count));
     else
-        run_in_slices(n.executor, &(sliced_work){measure_slice, &n, n.a->kernels, count, work});
+        run_in_slices(n->executor, &(sliced_work){measure_slice, n, n->a->kernels, count, work});
     return combine_results(pass, count);
 }
 
-double static_norm(executor *e, const matrix *a, norm_pass pass) {
-    array_norm norm = {e, a, NULL};
-    return norm_by_passes(pass, a->kernels, run_pass, &norm);
+double static_norm(executor *e, const matrix *a, norm_pass *pass) {
+    return norm_by_passes(pass, a->kernels, run_pass, &(array_norm){e, a, pass});
 }

@@ -15,9 +15,10 @@ double combine_results(const norm_pass *pass, int64_t count) FOR_COMPANIONS(comb
 // Makes a pass over the whole matrix, and returns its results combined.
 typedef double pass_runner(void *argument, const norm_pass *pass);
 
-double norm_by_passes(norm_pass pass, const kernel_table *kernels, pass_runner *run, void *argument)
-    FOR_COMPANIONS(norm_by_passes);
+// Both set the scale of the pass.
+double norm_by_passes(norm_pass *pass, const kernel_table *kernels, pass_runner *run,
+                      void *argument) FOR_COMPANIONS(norm_by_passes);
 
-double static_norm(executor *e, const matrix *a, norm_pass pass);
+double static_norm(executor *e, const matrix *a, norm_pass *pass);
 
 #endif

@@ -24,17 +24,17 @@ static bool is_hermitian(const refinement *r) {
 }
 
 static double largest_entry(const refinement *r, executor *e, matrix a) {
-    return static_norm(e, &a, (norm_pass){LARGEST, .results = r->sizes});
+    return static_norm(e, &a, &(norm_pass){LARGEST, .results = r->sizes});
 }
 
 static double norm_of_a(const refinement *r, executor *e) {
     const matrix *a = &r->system->a;
     if (!is_hermitian(r))
-        return static_norm(e, a, (norm_pass){ROW_SUMS, .results = r->sizes});
+        return static_norm(e, a, &(norm_pass){ROW_SUMS, .results = r->sizes});
     const matrix stored = as_stored(*a);
     return static_norm(e, &stored,
-                       (norm_pass){COLUMN_SUMS, a->transposed ? PART_UPPER : PART_LOWER,
-                                   .symmetric = true, .real_diagonal = true, .results = r->sizes});
+                       &(norm_pass){COLUMN_SUMS, a->transposed ? PART_UPPER : PART_LOWER,
+                                    .symmetric = true, .real_diagonal = true, .results = r->sizes});
 }
 
 // A zero pivot of LU shows as a solution that is not finite.

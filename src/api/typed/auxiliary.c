@@ -8,7 +8,7 @@ static matrix_part part_of_flag(char uplo) {
 }
 
 // `info` is that of the arguments before the array, which is argument `position`.
-static int find_norm(lib_context *ctx, const char *routine, int info, int position, norm_pass pass,
+static int find_norm(lib_context *ctx, const char *routine, int info, int position, norm_pass *pass,
                      int64_t m, int64_t n, const scalar *a, int64_t lda, real *value) {
     library_call call;
     spare_columns memory;
@@ -18,10 +18,10 @@ static int find_norm(lib_context *ctx, const char *routine, int info, int positi
         return info;
 
     const matrix entries = view(&call, a, m, n, lda, false);
-    const int64_t results = is_empty(&entries) ? 1 : results_of(&pass, m, n);
+    const int64_t results = is_empty(&entries) ? 1 : results_of(pass, m, n);
     const matrix spare =
         take_spare(&call, &memory, ceil_div(results * (int64_t)sizeof(double), sizeof(scalar)));
-    pass.results = (double *)spare.data;
+    pass->results = (double *)spare.data;
     if (spare.cols == 0)
         return LIB_ERR_NO_MEMORY;
     *value = is_empty(&entries) ? 0 : (real)static_norm(&call.team.base, &entries, pass);
@@ -33,18 +33,18 @@ static int find_norm(lib_context *ctx, const char *routine, int info, int positi
 
 int ROUTINE(lange)(lib_context *ctx, char norm, int64_t m, int64_t n, const scalar *a, int64_t lda,
                    real *value) {
-    const norm_pass pass = {.kind = kind_of_norm(norm, false), .part = PART_ALL};
+    norm_pass pass = {.kind = kind_of_norm(norm, false), .part = PART_ALL};
     return find_norm(ctx, ROUTINE_NAME("lange"),
-                     first_bad(3, (bool[]){pass.kind != NO_NORM, m >= 0, n >= 0}), 4, pass, m, n, a,
-                     lda, value);
+                     first_bad(3, (bool[]){pass.kind != NO_NORM, m >= 0, n >= 0}), 4, &pass, m, n,
+                     a, lda, value);
 }
 
 static int find_symmetric_norm(lib_context *ctx, const char *routine, bool hermitian, char norm,
                                char uplo, int64_t n, const scalar *a, int64_t lda, real *value) {
-    const norm_pass pass = {kind_of_norm(norm, true), part_of_flag(uplo), .symmetric = true,
-                            .real_diagonal = hermitian};
+    norm_pass pass = {kind_of_norm(norm, true), part_of_flag(uplo), .symmetric = true,
+                      .real_diagonal = hermitian};
     return find_norm(ctx, routine,
-                     first_bad(3, (bool[]){pass.kind != NO_NORM, is_uplo(uplo), n >= 0}), 4, pass,
+                     first_bad(3, (bool[]){pass.kind != NO_NORM, is_uplo(uplo), n >= 0}), 4, &pass,
                      n, n, a, lda, value);
 }
 
@@ -62,12 +62,12 @@ int ROUTINE(lanhe)(lib_context *ctx, char norm, char uplo, int64_t n, const scal
 
 int ROUTINE(lantr)(lib_context *ctx, char norm, char uplo, char diag, int64_t m, int64_t n,
                    const scalar *a, int64_t lda, real *value) {
-    const norm_pass pass = {kind_of_norm(norm, false), part_of_flag(uplo),
-                            .unit_diagonal = is_flag(diag, 'U')};
+    norm_pass pass = {kind_of_norm(norm, false), part_of_flag(uplo),
+                      .unit_diagonal = is_flag(diag, 'U')};
     const int info =
         first_bad(5, (bool[]){pass.kind != NO_NORM, is_uplo(uplo),
                               pass.unit_diagonal || is_flag(diag, 'N'), m >= 0, n >= 0});
-    return find_norm(ctx, ROUTINE_NAME("lantr"), info, 6, pass, m, n, a, lda, value);
+    return find_norm(ctx, ROUTINE_NAME("lantr"), info, 6, &pass, m, n, a, lda, value);
 }
 
 int ROUTINE(lacpy)(lib_context *ctx, char uplo, int64_t m, int64_t n, const scalar *a, int64_t lda,

@@ -53,7 +53,7 @@ static int find_norm(lib_comm *comm, opinion own, norm_pass pass, const matrix_h
     const int info = agree(comm, &own, NULL, 0);
     if (info == 0 && own.info == 0) {
         spread_norm norm = {comm, *a, call.kernels->tables[PRECISION_INDEX], count, NULL};
-        *value = (real)norm_by_passes(pass, norm.kernels, run_pass, &norm);
+        *value = (real)norm_by_passes(&pass, norm.kernels, run_pass, &norm);
     }
     free(pass.results);
     return comm->net.base.failed ? LIB_ERR_MPI : info;
