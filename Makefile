@@ -125,13 +125,14 @@ help:
 	@echo 'make sanitize  the tests under ASan with UBSan, and under TSan'
 	@echo 'make soak      random cases with delays and failures, under the sanitizers; SEED=1 MINUTES=30'
 	@echo 'make fuzz      libFuzzer on the Matrix Market reader and the options; SEED=1 MINUTES=6'
+	@echo 'make test-huge  Cholesky past 2^31 entries under a workspace cap: 9 GB, and 10 minutes on two cores'
 	@echo 'make test-aarch64  the unit tests, cross-built for 64-bit ARM, under QEMU'
 	@echo 'make lint      clang-format, clang-tidy, and warnings as errors'
 	@echo 'make bench     the tables of docs/performance.md; REFS="libmkl_rt.so ..." names the peers'
 	@echo 'make bench-survey  only the survey: DRAWS cases of each routine from SEED, that match ONLY'
 	@echo 'make bench-ranks  only those on MPI, with ScaLAPACK on the last of REFS'
 	@echo 'make bench-tasks  only those on the dynamic scheduler'
-	@echo 'make bench-drop-in  NumPy and ScaLAPACK under the drop-ins, on the last of REFS'
+	@echo 'make bench-drop-in  only NumPy and ScaLAPACK under the drop-ins, on the last of REFS'
 	@echo 'make gpu-check DEVICE=0  without MPI: check and time the GPU code beside cuSOLVER and cuBLAS'
 	@echo 'make simulate  potrf or gemm on simulated clusters; ROUTINE, ORDER, GFLOPS, LINK_GBS and RANKS set them'
 	@echo 'make install   under PREFIX=$(PREFIX); DESTDIR and LIBDIR work too'
@@ -240,6 +241,7 @@ bench: all
 	@$(MAKE) --no-print-directory bench-survey
 	@timing/bench $(BUILD) $(REFS)
 	@$(MAKE) --no-print-directory bench-tasks
+	@$(MAKE) --no-print-directory bench-drop-in
 	@$(if $(DIST),$(MAKE) --no-print-directory bench-ranks)
 
 SEED ?= 1

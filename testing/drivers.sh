@@ -56,6 +56,27 @@ test_bad_command_lines_say_why() {
     exits 2 'it has no dgemm_' tilelib-time dgemm --n 8 --ref libm.so.6
 }
 
+test_the_timer_can_call_through_the_drop_in() {
+    local through=(--through "$build/lib/libtilelib_lapack.so")
+    exits 0 '^tilelib: dgetrf m=9 n=9' env TILELIB_VERBOSE=1 tilelib-time dgetrf --n 9 --rounds 1 "${through[@]}"
+    exits 2 'does not reach a drop-in' tilelib-time dgetrf --threads 1 "${through[@]}"
+    exits 2 'is not in the drop-in' tilelib-time dgetrf_incpiv --n 9 "${through[@]}"
+}
+
+# Each routine that has a peer is drawn, and the worst ratio comes first.
+test_the_survey_follows_its_seed() {
+    draw() {
+        tilelib-time --help | awk -v seed="$1" -v draws=1 -v cores=2 -f "$checkout/timing/draw.awk"
+    }
+    [ "$(draw 1)" = "$(draw 1)" ]
+    [ "$(draw 1)" != "$(draw 2)" ]
+    [ "$(draw 1 | cut -d' ' -f3 | sort -u | wc -l)" = 174 ]
+    ln -s "$build/bin" "$build/lib" .
+    exits 0 '^4 cases' "$checkout/timing/bench-survey" . 1 1 ' [sdcz]potrf ' libopenblas.so.0
+    awk -F'|' '/potrf/ { print $2 }' out | sort -cn
+    rm bin lib
+}
+
 test_the_timer_times_a_reference_beside_us() {
     tilelib-time dall call --n 20 --rounds 1 --ref libopenblas.so.0 --csv >times.csv
     [ "$(column routine <times.csv | sort -u | wc -l)" = 76 ]
