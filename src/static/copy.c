@@ -28,5 +28,5 @@ void static_copy(executor *e, const matrix *to, matrix_part part, const matrix *
         to->kernels->copy(to, part, from);
     else
         run_in_slices(e, &(sliced_work){copy_columns, &(copying){to, from, part}, to->kernels,
-                                        to->cols, work});
+                                        to->cols, work, part != PART_ALL});
 }

@@ -162,7 +162,7 @@ static void swap_in_slice(const void *argument, range cols) {
 void static_swap_rows(executor *e, const matrix *a, pivot_list pivots, bool backward) {
     const double work = 32 * (double)pivots.count * (double)a->cols;
     run_in_slices(e, &(sliced_work){swap_in_slice, &(row_swaps){a, pivots, backward}, a->kernels,
-                                    a->cols, work});
+                                    a->cols, .work = work});
 }
 
 // Halving makes the updates deep enough to emulate.

@@ -54,7 +54,8 @@ static double run_pass(void *argument, const norm_pass *pass) {
     if (pass->symmetric && pass->kind == COLUMN_SUMS)
         measure_slice(n, whole(count));
     else
-        run_in_slices(n->executor, &(sliced_work){measure_slice, n, n->a->kernels, count, work});
+        run_in_slices(n->executor, &(sliced_work){measure_slice, n, n->a->kernels, count, work,
+                                                  pass->part != PART_ALL});
     return combine_results(pass, count);
 }
 

@@ -151,7 +151,8 @@ static void reflect_each(executor *e, const reflector_list *list, double work) {
     if (list->forms)
         list->c.kernels->reflect_each(list);
     else
-        run_in_slices(e, &(sliced_work){reflect_slice, list, list->c.kernels, list->c.cols, work});
+        run_in_slices(
+            e, &(sliced_work){reflect_slice, list, list->c.kernels, list->c.cols, .work = work});
 }
 
 static void start(executor *e, ormqr_pipeline p) {

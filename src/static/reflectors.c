@@ -80,6 +80,13 @@ static void project(reflection how, const reflectors *q, const matrix *beside_to
                       how.thin);
     else
         w->kernels->copy(w, PART_ALL, beside_top);
+    if (w->rows <= THIN_WIDTH && !how.thin) { // so few reflectors would not fill a vector
+        if (below->rows > 0)
+            tile_multiply(&(product){in_place(transpose(*below)), in_place(q->bottom_adjoint.view),
+                                     transpose(*w), 1, 1, .part = PART_ALL},
+                          true);
+        return;
+    }
     for (int64_t l = 0; l < below->rows; l += slice) {
         const range depth = {l, min64(slice, below->rows - l)};
         const operand c = {transpose(rows_of_view(*below, depth)),

@@ -7,10 +7,26 @@ typedef struct {
     axis slices;
 } slice_pipeline;
 
+// Half of it from each end.
+static void take_folded(const sliced_work *all, range slice) {
+    const range near = between(slice.first / 2, end_of(slice) / 2);
+    const range far =
+        between(all->extent - ceil_div(end_of(slice), 2), all->extent - ceil_div(slice.first, 2));
+    if (near.count > 0)
+        all->step(all->argument, near);
+    if (far.count > 0)
+        all->step(all->argument, far);
+}
+
 static int64_t run(const pipeline *base, worker *w) {
     const slice_pipeline *p = (const slice_pipeline *)base;
-    for (int64_t i = w->index; i < p->slices.tiles; i += w->count)
-        p->all->step(p->all->argument, indices_of(&p->slices, single(i)));
+    for (int64_t i = w->index; i < p->slices.tiles; i += w->count) {
+        const range slice = indices_of(&p->slices, single(i));
+        if (p->all->is_sloped)
+            take_folded(p->all, slice);
+        else
+            p->all->step(p->all->argument, slice);
+    }
     return 0;
 }
 

@@ -96,6 +96,6 @@ bool update_small_triangle(executor *e, const product *p, int factors) {
     if (factors > 1 && (units > 1 || p->c.cols > WIDEST))
         u.terms[1] = mirror_product(u.terms);
     run_in_slices(e, &(sliced_work){by_blocks ? update_by_blocks : update_trapezoid, &u, kernels,
-                                    u.area, work});
+                                    u.area, .work = work});
     return true;
 }

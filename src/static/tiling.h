@@ -120,6 +120,7 @@ typedef struct {
     const kernel_table *kernels;
     int64_t extent;
     double work;
+    bool is_sloped; // the work grows or falls along the extent, as in a triangle
 } sliced_work;
 
 void run_in_slices(executor *e, const sliced_work *all);

@@ -46,7 +46,7 @@ void static_trmm(executor *e, const triangular_system *s) {
     if (!e && x->cols <= x->kernels->depth / 2)
         x->kernels->multiply_triangle(s);
     else if (e && (e->tile_size ? x->cols <= e->tile_size : bytes_of(&s->t.view) <= 2 << 20))
-        run_in_slices(e, &(sliced_work){multiply_rows, s, x->kernels, x->rows, work});
+        run_in_slices(e, &(sliced_work){multiply_rows, s, x->kernels, x->rows, .work = work});
     else
         multiply_by_halves(e, s);
 }

@@ -50,17 +50,19 @@ INLINE void reflect_step(void *pass, row_vector at) {
                                       conjugates);
 }
 
-// Whether they have neither overflowed nor lost digits to underflow.
+// Whether they have neither overflowed nor lost digits to underflow. A NaN shows in the total.
 INLINE bool add_up(reflector_pass *p, scalar sums[NARROW]) {
-    bool safe = true;
+    real least = 1;
+    real total = 0;
     UNROLL
     for (int l = 0; l < NARROW; l++) {
         if (l >= p->cols)
             break;
         sums[l] = vec_sum(p->sums[l]);
-        safe &= pivot_size(sums[l]) > 1 / SAFE_SQUARES && pivot_size(sums[l]) < SAFE_SQUARES;
+        least = pivot_size(sums[l]) < least ? pivot_size(sums[l]) : least;
+        total += pivot_size(sums[l]);
     }
-    return safe;
+    return least > 1 / SAFE_SQUARES && total < SAFE_SQUARES;
 }
 
 // Sums that are not safe are taken again, with the column scaled first.
@@ -70,7 +72,9 @@ INLINE void reflect_column(reflector_pass *p, const matrix *a, const matrix *t) 
     scalar sums[NARROW] = {0};
     scalar tau = 0;
     for (bool is_scaled = false;; is_scaled = true) {
-        memset(p->sums, 0, sizeof p->sums);
+        UNROLL
+        for (int l = 0; l < NARROW; l++)
+            p->sums[l] = vec_splat(0);
         pass_down(j, a->rows, reflect_step, p);
         const bool safe = add_up(p, sums) && squared_modulus(*alpha) < SAFE_SQUARES;
         p->scale = weight(1);
@@ -88,7 +92,11 @@ INLINE void reflect_column(reflector_pass *p, const matrix *a, const matrix *t) 
             break;
         }
         tau = TYPED(make_reflector)(a, j);
-        memset(p->of_last, 0, sizeof p->of_last);
+        if (j + 1 == a->rows) // the sums are empty
+            break;
+        UNROLL
+        for (int l = j; l < NARROW; l++)
+            p->of_last[l] = weight(0);
     }
     take_sums(a, t, j, tau, sums);
     UNROLL

@@ -134,15 +134,19 @@ INLINE scalar diagonal_entry_of(const norm_pass *p, const scalar *stored) {
     return p->unit_diagonal ? 1 : p->real_diagonal ? real_part(*stored) : *stored;
 }
 
+// The rows of column j that are in the part, but for its diagonal entry.
+INLINE range off_diagonal(matrix_part part, range rows, int64_t j) {
+    return part == PART_ALL
+               ? rows
+               : common(rows, part == PART_LOWER ? between(j + 1, end_of(rows)) : whole(j));
+}
+
 INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, int64_t i,
                        int64_t first) {
     const range rows = {i, tile.rows};
     for (int64_t j = first; j < first + tile.cols; j++) {
         const scalar *column = (const scalar *)tile.data + (j - first) * tile.ld;
-        const range rest =
-            p.part == PART_ALL
-                ? rows
-                : common(rows, p.part == PART_LOWER ? between(j + 1, end_of(rows)) : whole(j));
+        const range rest = off_diagonal(p.part, rows, j);
         const bool has_diagonal = p.part != PART_ALL && j >= i && j < end_of(rows);
         const double diagonal =
             has_diagonal ? size_of(kind, p.scale, diagonal_entry_of(&p, column + (j - i))) : 0;
@@ -158,8 +162,51 @@ INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, i
     }
 }
 
+typedef real_bits entry_bits __attribute__((vector_size(sizeof(sizes))));
+enum { BIT_LANES = sizeof(entry_bits) / sizeof(real) };
+
+INLINE entry_bits with_larger_bits(entry_bits most, const real *from) {
+    entry_bits x;
+    memcpy(&x, from, sizeof x);
+    x &= REAL_BITS_MAX;
+    return most ^ ((most ^ x) & (x > most));
+}
+
+// The bits of real sizes are ordered as the sizes are, with NaN on top, and an entry may be seen
+// twice. The first column gets the result of all.
+static void find_largest_real(const norm_pass *p, const matrix *tile, int64_t i, int64_t first) {
+    const range rows = {i, tile->rows};
+    entry_bits most = {0};
+    entry_bits other = {0};
+    double largest = p->results[first];
+    for (int64_t j = first; j < first + tile->cols; j++) {
+        const scalar *column = (const scalar *)tile->data + (j - first) * tile->ld;
+        const range rest = off_diagonal(p->part, rows, j);
+        const real *x = (const real *)column + (rest.first - i);
+        const int64_t last = rest.count - BIT_LANES;
+        for (int64_t l = 0; l < rest.count && last >= 0; l += 2 * (int64_t)BIT_LANES) {
+            most = with_larger_bits(most, x + min64(l, last));
+            other = with_larger_bits(other, x + min64(l + BIT_LANES, last));
+        }
+        for (int64_t l = 0; l < rest.count && last < 0; l++)
+            largest = larger_size(largest, size_of(LARGEST, 1, x[l]));
+        if (p->part != PART_ALL && j >= i && j < end_of(rows))
+            largest =
+                larger_size(largest, size_of(LARGEST, 1, diagonal_entry_of(p, column + (j - i))));
+    }
+    real lanes[BIT_LANES];
+    most ^= (most ^ other) & (other > most);
+    memcpy(lanes, &most, sizeof most);
+    UNROLL
+    for (int lane = 0; lane < BIT_LANES; lane++)
+        largest = larger_size(largest, (double)lanes[lane]);
+    p->results[first] = largest;
+}
+
 static void measure_tile(const norm_pass *p, const matrix *tile, int64_t i, int64_t j) {
-    if (p->kind == LARGEST)
+    if (p->kind == LARGEST && !IS_COMPLEX)
+        find_largest_real(p, tile, i, j);
+    else if (p->kind == LARGEST)
         measure_as(LARGEST, false, *p, *tile, i, j);
     else if (p->kind == SQUARES)
         measure_as(SQUARES, false, *p, *tile, i, j);

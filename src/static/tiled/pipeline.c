@@ -125,6 +125,6 @@ static void apply_to_slice(const void *argument, range cols) {
 
 void tiled_apply(executor *e, const tile_factors *f, const matrix *c, bool backward) {
     const application all = {f, {*c, backward, c->cols <= THIN_WIDTH}};
-    run_in_slices(e,
-                  &(sliced_work){apply_to_slice, &all, c->kernels, c->cols, work_on(f, c->cols)});
+    run_in_slices(
+        e, &(sliced_work){apply_to_slice, &all, c->kernels, c->cols, .work = work_on(f, c->cols)});
 }
