@@ -430,10 +430,12 @@ LIB_API int lib_zgels(lib_context *ctx, char trans, int64_t m, int64_t n, int64_
 
 /* Solve A X = B as gesv and posv do, to the same accuracy, from a factorization in single
  * precision. If that succeeds, A is left as it is and *iter is the number of refinements. Otherwise
- * A is overwritten with its factors in double precision, and *iter says why: -1   there is no
- * workspace for a copy of A, or no right-hand side -2   A or B is too large for single precision,
- * or holds a NaN -3   A is singular or indefinite in single precision, or X is out of its range -31
- * thirty refinements were not enough */
+ * A is overwritten with its factors in double precision, and *iter says why.
+ *
+ * - -1: there is no workspace for a copy of A, or no right-hand side.
+ * - -2: A or B is too large for single precision, or holds a NaN.
+ * - -3: A is singular or indefinite in single precision, or X is out of its range.
+ * - -31: thirty refinements were not enough. */
 LIB_API int lib_dsgesv(lib_context *ctx, int64_t n, int64_t nrhs, double *a, int64_t lda,
                        int64_t *ipiv, const double *b, int64_t ldb, double *x, int64_t ldx,
                        int *iter);

@@ -1,7 +1,7 @@
 // Contexts on GPUs. Their library is loaded here, and stays: CUDA does not bear unloading.
 #include "api/call.h"
 #include "gpu/accelerator.h"
-#include "runtime/symbol.h"
+#include "kernels/symbol.h"
 #include "static/routines.h"
 
 static bool are_devices(int count, const int devices[]) {

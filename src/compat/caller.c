@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#include "runtime/symbol.h"
+#include "kernels/symbol.h"
 
 // The code of one loaded object. One that has been unloaded may linger, which changes no result.
 typedef struct {

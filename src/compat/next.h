@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "compat/caller.h"
-#include "runtime/symbol.h"
+#include "kernels/symbol.h"
 #include "tilelib.h"
 
 // In place of an info, for a call that tilelib is not asked to make.

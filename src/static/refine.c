@@ -79,7 +79,8 @@ static int refine(const refinement *r, executor *e) {
         return OUT_OF_RANGE;
     if (!factor(r, e))
         return NOT_FACTORED;
-    const double allowed = sqrt((double)s->a.rows);
+    // LAPACK's bound, which sizes a complex entry by |Re| + |Im|: up to sqrt(2) times its modulus.
+    const double allowed = sqrt((double)s->a.rows / s->a.kernels->parts);
     double last = (double)INFINITY;
     for (int step = 0; step < -NOT_CONVERGED; step++) {
         correct(r, e, step == 0 ? &s->b : &r->residual, step > 0);

@@ -3,7 +3,7 @@
 #define DRIVER_ROUTINES_H
 
 #include "driver/generate.h"
-#include "runtime/symbol.h"
+#include "kernels/symbol.h"
 #include "tilelib_task.h"
 
 enum { A, B, C, D, OPERANDS };

@@ -5,7 +5,7 @@ test_the_tester_sweeps_layouts_and_grids() {
     exits 0 '^8 of 8 cases ok' $mpirun 6 tilelib-test pdpotrf --n 500 --layout 2d,2.5d,sbc,auto --uplo L,U
     exits 0 '^32 of 32 cases ok' $mpirun 8 tilelib-test pdgemm --n 0,131 --nb 16 \
         --grid 2x4,2x2x2,7x1,1x2x3 --variant auto,A,B,C
-    exits 0 '^120 of 120 cases ok' $mpirun 5 tilelib-test pall --n 1,70 --family random,cond
+    exits 0 '^224 of 224 cases ok' $mpirun 5 tilelib-test pall --n 1,70 --family random,cond --nb 0,32
     exits 0 '^4 of 4 cases ok' $mpirun 4 tilelib-test pdposv --n 200 --nb 16 --grid 2x1x2 \
         --sharing panels,slices --diagonal reduced,replicated
     exits 0 '^30 of 30 cases ok' tilelib-test pall --n 40
@@ -25,7 +25,7 @@ test_the_bits_do_not_depend_on_threads_or_timing() {
 }
 
 test_the_timer_times_scalapack_beside_us() {
-    $mpirun 2 tilelib-time pdgemm pzpotrf --n 100 --rounds 1 --ref libscalapack-openmpi.so --csv >times.csv
+    $mpirun 2 tilelib-time pdgemm pzpotrf --n 250 --rounds 1 --ref libscalapack-openmpi.so --csv >times.csv
     for name in n seconds gflops bytes_sent ratio; do
         [ "$(column $name <times.csv | awk '$1 > 0' | wc -l)" = 2 ]
     done
@@ -75,6 +75,6 @@ test_a_trace_has_the_messages_of_all_ranks() {
     $mpirun 3 tilelib-time pdpotrf --n 300 --rounds 1 --trace ranks.json --efficiency --csv >traced.csv
     [ "$(grep -c '"ph":"e".*"name":"receive"' ranks.json)" = "$(column messages_sent <traced.csv)" ]
     column serialization <traced.csv | awk '{ exit !($1 > 0 && $1 < 1) }'
-    TILELIB_TRACE=own.json $mpirun 2 tilelib-test pdgemm --n 100
+    TILELIB_TRACE=own.json $mpirun 2 tilelib-test pdgemm --n 150
     grep -q '"name":"send","pid":1' own.json.1
 }

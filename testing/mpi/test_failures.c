@@ -41,9 +41,10 @@ static void a_small_matrix_is_one_ranks_and_fails_on_all(void **state) {
     enum { N = 37 };
     const lib_layout automatic = {.symmetric = 1};
     lib_dmatrix *a = new_matrix(&automatic, N, N);
-    for (int64_t k = 0; k < N; k += 9)
-        assert_true(assert_fails_at(
-                        a, "LU" [k % 2], (spoiled) { N, k, k, -1 }) == 0);
+    for (int64_t k = 0; k < N; k += 9) {
+        const spoiled pivot = {N, k, k, -1};
+        assert_true(assert_fails_at(a, k % 2 ? 'U' : 'L', pivot) == 0);
+    }
     lib_dmatrix_destroy(a);
     uint64_t random = 5;
     for (size_t trial = 0; trial < 4 * (size_t)SPREAD_ROUTINES; trial++)

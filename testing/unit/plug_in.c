@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "driver/support.h"
-#include "runtime/symbol.h"
+#include "kernels/symbol.h"
 
 enum { N = 201 };
 

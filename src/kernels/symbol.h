@@ -1,6 +1,6 @@
 // Functions of libraries that are loaded at run time.
-#ifndef RUNTIME_SYMBOL_H
-#define RUNTIME_SYMBOL_H
+#ifndef KERNELS_SYMBOL_H
+#define KERNELS_SYMBOL_H
 
 #include <dlfcn.h>
 #include <stddef.h>
