@@ -23,7 +23,7 @@ static void accumulate(const matrix *c, matrix_part part, coefficient beta, cons
 
 static void add_with_mirror(const product *p, const matrix *w) {
     const matrix c = p->c;
-    const matrix_part part = c.transposed ? transpose_part(p->part) : p->part;
+    const matrix_part part = p->part;
     const scalar beta = (scalar)p->beta;
     const bool hermitian = p->hermitian;
     const scalar *restrict terms = (const scalar *)w->data;

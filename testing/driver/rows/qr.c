@@ -42,13 +42,7 @@ static void fill_reflectors(problem *p, generator *g, bool lq) {
     panel.m = lq ? p->k : a->rows;
     panel.n = lq ? a->cols : p->k;
     fill_matrix(p, g);
-    // OpenBLAS's complex gemv reads one entry past a row.
-    panel.x[A] = dense_zeros(a->precision, a->rows, a->cols + 1);
-    dense factored = block_at(&panel.x[A], 0, 0, a->rows, a->cols);
-    dense_copy(&factored, a);
     call_with_work(working_factor, lapack(p, lq ? "gelqf" : "geqrf"), &panel);
-    dense_copy(a, &factored);
-    dense_free(&panel.x[A]);
     for (int64_t j = 0; j < a->cols; j++)
         for (int64_t i = 0; i < a->rows; i++)
             if (lq ? i >= j || i >= p->k : j >= i || j >= p->k)
