@@ -76,9 +76,13 @@ static void open_default_context(void) {
 
 lib_context *resolve_context(lib_context *ctx) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static atomic_bool is_open; // spares each call a trip to libc
     if (ctx)
         return ctx;
-    pthread_once(&once, open_default_context);
+    if (!atomic_load_explicit(&is_open, memory_order_acquire)) {
+        pthread_once(&once, open_default_context);
+        is_open = true;
+    }
     return &default_context;
 }
 

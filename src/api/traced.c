@@ -60,6 +60,7 @@ TRACED_WITH(bool, solve_thin, "trsm", &s->x.view, (const triangular_system *s), 
 TRACED_WITH(bool, solve_small, "trsm", b, (const triangular_factors *f, const matrix *b), f, b)
 TRACED_WITH(int64_t, factor, "potrf", &a->view, (const operand *a), a)
 TRACED(multiply_triangle, "trmm", &s->x.view, (const triangular_system *s), s)
+TRACED_WITH(bool, multiply_thin_triangle, "trmm", &s->x.view, (const triangular_system *s), s)
 TRACED_WITH(bool, invert, "trtri", l, (const matrix *l, inversion what), l, what)
 TRACED(eliminate, "getrf", a, (const matrix *a, pivot_list pivots), a, pivots)
 TRACED_WITH(bool, invert_tiny, "getri", a, (const matrix *a, pivot_list pivots), a, pivots)
@@ -67,6 +68,7 @@ TRACED_WITH(bool, eliminate_small, "getrf", a, (const matrix *a, pivot_list pivo
 TRACED(swap_rows, "laswp", a, (const matrix *a, pivot_list pivots, bool backward), a, pivots, backward)
 TRACED(reflect, "geqrf", a, (const matrix *a, const matrix *t), a, t)
 TRACED(reflect_each, "ormqr", &list->c, (const reflector_list *list), list)
+TRACED(reflect_long, "ormqr", &list->c, (const reflector_list *list), list)
 TRACED(measure, "norm", a, (const norm_pass *pass, const matrix *a, int64_t i, int64_t j), pass, a, i, j)
 TRACED(copy, "copy", to, (const matrix *to, matrix_part part, const matrix *from), to, part, from)
 TRACED(fill, "copy", a, (const matrix *a, matrix_part part, coefficient off, coefficient on), a, part, off, on)
@@ -93,8 +95,8 @@ static void make_table(traced_table *t, const kernel_table *real) {
     *t = (traced_table){*real, .real = real};
     TRACE(pack), TRACE(pack_symmetric), TRACE(multiply), TRACE(multiply_thin), TRACE(solve);
     TRACE(solve_thin), TRACE(solve_small), TRACE(factor), TRACE(multiply_triangle), TRACE(invert);
-    TRACE(eliminate), TRACE(eliminate_small), TRACE(invert_tiny), TRACE(swap_rows), TRACE(reflect),
-        TRACE(reflect_each);
+    TRACE(eliminate), TRACE(eliminate_small), TRACE(invert_tiny), TRACE(swap_rows), TRACE(reflect);
+    TRACE(reflect_each), TRACE(reflect_long), TRACE(multiply_thin_triangle);
     TRACE(measure), TRACE(copy), TRACE(fill), TRACE(accumulate), TRACE(add_with_mirror);
     if (real->emulation) {
         t->emulation =

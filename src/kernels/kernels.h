@@ -143,6 +143,8 @@ struct kernel_table {
 
     // X = alpha X T^T, for an order up to `depth`. Nothing is packed.
     void (*multiply_triangle)(const triangular_system *s);
+    // The same for few rows, where it may decline; or NULL. It sums in another order.
+    bool (*multiply_thin_triangle)(const triangular_system *s);
     // In place. It may decline any order but 1, having written nothing.
     bool (*invert)(const matrix *l, inversion what);
 
@@ -153,13 +155,14 @@ struct kernel_table {
     void (*reflect)(const matrix *a, const matrix *t);
     // Given those, puts the T of Q = I - V T V^H in their place. It is narrow too.
     void (*finish_reflectors)(const matrix *t);
-    // These four are NULL where nothing is packed. The first is `eliminate` for a matrix of any
+    // These five are NULL where nothing is packed. The first is `eliminate` for a matrix of any
     // shape. It declines all but the smallest, having written at most the pivots.
     bool (*eliminate_small)(const matrix *a, pivot_list pivots);
     // B = A^-1 B. It too declines all but the smallest, having written nothing.
     bool (*solve_small)(const triangular_factors *f, const matrix *b);
     bool (*invert_tiny)(const matrix *a, pivot_list pivots); // A^-1 from its LU factors, likewise
     void (*reflect_each)(const reflector_list *list);
+    void (*reflect_long)(const reflector_list *list); // the same, for at least a panel of rows
     void (*swap_rows)(const matrix *a, pivot_list pivots, bool backward);
 
     // Takes a tile, not transposed, whose first entry is (i, j) of the matrix into the results.

@@ -127,6 +127,15 @@ static inline matrix dense_view(char *data, int64_t rows, int64_t cols, const ke
                     kernels, transposed, false};
 }
 
+// The same view. An array of one row, with no padding, is as well one column.
+static inline matrix along_memory(matrix a) {
+    const bool turns = a.ld == 1;
+    return (matrix){a.data,      a.rows,
+                    a.cols,      turns ? max64(a.rows, a.cols) : a.ld,
+                    a.kernels,   a.transposed != turns,
+                    a.conjugated};
+}
+
 // The diagonal, as a column.
 static inline matrix diagonal_of(matrix a) {
     return (matrix){a.data, min64(a.rows, a.cols), 1, a.ld + 1, a.kernels, true, a.conjugated};
@@ -155,11 +164,6 @@ static inline range rows_in_part(matrix_part part, int64_t rows, range cols) {
     int64_t first = part == PART_LOWER ? cols.first : 0;
     int64_t end = part == PART_UPPER ? min64(rows, cols.first + cols.count) : rows;
     return (range){first, end - first};
-}
-
-// How many columns of A meet `part`.
-static inline int64_t cols_in_part(matrix_part part, const matrix *a) {
-    return part == PART_LOWER ? min64(a->rows, a->cols) : a->cols;
 }
 
 static inline operand with_slab(matrix a, packing p) {

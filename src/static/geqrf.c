@@ -50,7 +50,7 @@ static __attribute__((noinline)) void factor_short(const qr_problem *p) {
     const kernel_table *kernels = p->a.kernels;
     stack_room stack;
     const matrix t = dense_view(stack.bytes, NARROW, NARROW, kernels, false);
-    char *narrow = p->a.transposed ? stack.bytes + (size_t)bytes_of(&t) : NULL;
+    char *narrow = row_stride(&p->a) > 1 ? stack.bytes + (size_t)bytes_of(&t) : NULL;
     for (int64_t j = 0; j < min64(p->a.rows, p->a.cols); j += NARROW) {
         const range rows = between(j, p->a.rows);
         const range cols = {j, min64(NARROW, min64(p->a.rows, p->a.cols) - j)};
@@ -61,15 +61,17 @@ static __attribute__((noinline)) void factor_short(const qr_problem *p) {
                                .adjoint = true};
         factor_narrow(&q);
         store_taus(&(reflector_room){.width = NARROW}, &q, j / NARROW, &p->taus);
-        kernels->reflect_each(&list);
+        if (list.c.cols > 0)
+            kernels->reflect_each(&list);
         list.c = rows_of_view(p->b, rows);
-        kernels->reflect_each(&list);
+        if (list.c.cols > 0)
+            kernels->reflect_each(&list);
     }
 }
 
 static __attribute__((noinline)) void factor_on_stack(const qr_problem *p) {
     stack_room stack;
-    const reflector_room room = room_on_stack(&stack, &p->a, true);
+    const reflector_room room = room_on_stack(&stack, &p->a, p->a.cols, true);
     factor_alone(&room, 0, p);
 }
 
@@ -117,10 +119,13 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     base->workers = request.lean ? 1 : workers_for(request, qr_work(p->problem) / 2, p->blocks);
     base->flags = factored(p, p->panels);
     const int64_t slots = min64(RING, p->panels);
-    const room_request wanted = {
-        a->rows,      width,         width,
-        slots,        base->workers, packing_reflectors_pays(a, width, slots, cols - width),
-        a->transposed};
+    const room_request wanted = {a->rows,
+                                 width,
+                                 width,
+                                 slots,
+                                 base->workers,
+                                 packing_reflectors_pays(a, width, slots, cols - width),
+                                 row_stride(a) > 1};
     p->room = request.lean ? (reflector_room){0} : take_reflector_room(memory, a->kernels, wanted);
 }
 
@@ -133,16 +138,17 @@ static void factor_wide(executor *e, const qr_problem *p) {
 
 void static_geqrf(executor *e, const qr_problem *problem) {
     const matrix *a = &problem->a;
-    qr_pipeline p = {
-        {.plan = plan, .run = run, .operand_bytes = bytes_of(a) + bytes_of(&problem->b)},
-        .problem = problem};
     if (a->cols > 3 * a->rows && problem->taus.rows > 0 && takes_each(e, a, 0))
         factor_wide(e, problem);
     else if (takes_each(e, a, qr_work(problem) / 2))
         factor_short(problem);
     else if (is_small(e, qr_work(problem) / 2, max64(a->rows, a->cols + problem->b.cols)) &&
-             (!a->transposed || turns_on_stack(a)))
+             (row_stride(a) == 1 || turns_on_stack(a)))
         factor_on_stack(problem);
     else
-        e->execute(e, &p.base);
+        e->execute(e, &(qr_pipeline){{.plan = plan,
+                                      .run = run,
+                                      .operand_bytes = bytes_of(a) + bytes_of(&problem->b)},
+                                     .problem = problem}
+                           .base);
 }

@@ -185,8 +185,6 @@ static void factor_by_halves(executor *e, const matrix *a, pivot_list pivots, in
 
 void static_getrf(executor *e, const matrix *a, pivot_list pivots) {
     const int64_t half = first_half(pivots.count);
-    lu_pipeline p = {
-        {.plan = plan, .run = run, .operand_bytes = bytes_of(a)}, *a, .pivots = pivots};
     if (!e->tile_size && a->kernels->eliminate_small && a->kernels->eliminate_small(a, pivots))
         return;
     if (is_small(e, lu_work(a) / 2, max64(a->rows, a->cols)))
@@ -194,5 +192,8 @@ void static_getrf(executor *e, const matrix *a, pivot_list pivots) {
     else if (emulation_pays(e, a->kernels, a->rows - half, a->cols - half, half))
         factor_by_halves(e, a, pivots, half);
     else
-        e->execute(e, &p.base);
+        e->execute(e, &(lu_pipeline){{.plan = plan, .run = run, .operand_bytes = bytes_of(a)},
+                                     *a,
+                                     .pivots = pivots}
+                           .base);
 }

@@ -57,12 +57,14 @@ void static_getri(executor *e, const matrix *a, pivot_list pivots, const matrix 
     if (!e->tile_size && a->kernels->invert_tiny && a->kernels->invert_tiny(a, pivots))
         return;
     const matrix transposed = transpose(*a);
-    getri_pipeline p = {
-        {.plan = plan, .conduct = conduct, .operand_bytes = bytes_of(a)}, *a, .spare = *spare};
     static_invert(e, &transposed, (inversion){.inverts = true});
     if (spare->cols >= min64(a->cols, 24) && is_small(e, 0, a->cols))
         solve_with_l(e, a, spare);
     else
-        e->execute(e, &p.base);
+        e->execute(
+            e, &(getri_pipeline){{.plan = plan, .conduct = conduct, .operand_bytes = bytes_of(a)},
+                                 *a,
+                                 .spare = *spare}
+                    .base);
     static_swap_rows(e, &transposed, pivots, true);
 }

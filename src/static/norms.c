@@ -4,13 +4,18 @@
 
 #include "static/tiling.h"
 
+// In two chains.
 double combine_results(const norm_pass *pass, int64_t count) {
-    double sum = 0;
-    double largest = 0;
-    for (int64_t i = 0; i < count; i++) {
-        sum += pass->results[i];
-        largest = pass->results[i] > largest ? pass->results[i] : largest;
+    const double *results = pass->results;
+    double sums[2] = {0, count % 2 ? results[count - 1] : 0};
+    double largest = sums[1];
+    for (int64_t i = 0; i + 1 < count; i += 2) {
+        const double larger = results[i] > results[i + 1] ? results[i] : results[i + 1];
+        sums[0] += results[i];
+        sums[1] += results[i + 1];
+        largest = larger > largest ? larger : largest;
     }
+    const double sum = sums[0] + sums[1];
     return pass->kind == SQUARES || isnan(sum) ? sum : largest;
 }
 
@@ -51,11 +56,13 @@ static double run_pass(void *argument, const norm_pass *pass) {
     const array_norm *n = argument;
     const int64_t count = results_of(pass, n->a->rows, n->a->cols);
     const double work = (pass->part == PART_ALL ? 2 : 0.5) * bytes_of(n->a);
-    if (pass->symmetric && pass->kind == COLUMN_SUMS)
-        measure_slice(n, whole(count));
-    else
+    if ((pass->symmetric && pass->kind == COLUMN_SUMS) || is_small(n->executor, work, count)) {
+        memset(pass->results, 0, (size_t)count * sizeof(double));
+        n->a->kernels->measure(pass, n->a, 0, 0);
+    } else {
         run_in_slices(n->executor, &(sliced_work){measure_slice, n, n->a->kernels, count, work,
                                                   pass->part != PART_ALL});
+    }
     return combine_results(pass, count);
 }
 

@@ -64,7 +64,8 @@ static int64_t run(const pipeline *base, worker *w) {
     const reduce_pipeline *p = (const reduce_pipeline *)base;
     stack_room stack;
     const reflector_room room =
-        p->room.width > 0 ? p->room : room_on_stack(&stack, &p->problem->a, true);
+        p->room.width > 0 ? p->room
+                          : room_on_stack(&stack, &p->problem->a, p->problem->a.cols, true);
     for (int64_t q = 0; q < p->parts.tiles; q++) {
         if (q * w->count / p->parts.tiles != w->index)
             continue;

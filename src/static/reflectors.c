@@ -27,10 +27,13 @@ reflector_room take_reflector_room(arena *memory, const kernel_table *kernels,
     return room;
 }
 
-reflector_room room_on_stack(stack_room *stack, const matrix *a, bool factors) {
-    const int64_t chunk = 512 / max64(a->kernels->element_size, 8);
-    const int64_t width = factors && a->cols <= 64 ? NARROW : 2 * NARROW;
-    const bool turns = factors && a->transposed && turns_on_stack(a);
+// A transposed C is read in runs of a chunk, so few reflectors take as many as there is room for.
+reflector_room room_on_stack(stack_room *stack, const matrix *a, int64_t count, bool factors) {
+    const int64_t widest = factors && a->cols <= 64 ? NARROW : 2 * NARROW;
+    const int64_t width = min64(widest, count);
+    const int64_t chunk =
+        512 / max64(a->kernels->element_size, 8) * (a->transposed ? widest / width : 1);
+    const bool turns = factors && row_stride(a) > 1 && turns_on_stack(a);
     const room_request wanted = {a->rows, width, chunk, 1, 1, false, turns};
     return take_reflector_room(&(arena){stack->bytes, 0}, a->kernels, wanted);
 }

@@ -30,7 +30,7 @@ typedef struct {
 
 reflector_room take_reflector_room(arena *memory, const kernel_table *kernels, room_request wanted);
 
-// The room of a small or lean call, which factors A or applies reflectors to it.
+// The room of a small or lean call, which factors A or applies `count` reflectors to it.
 typedef struct {
     _Alignas(64) char bytes[36 << 10];
 } stack_room;
@@ -40,7 +40,7 @@ static inline bool turns_on_stack(const matrix *a) {
     return a->rows * NARROW * a->kernels->element_size <= 20 << 10;
 }
 
-reflector_room room_on_stack(stack_room *stack, const matrix *a, bool factors);
+reflector_room room_on_stack(stack_room *stack, const matrix *a, int64_t count, bool factors);
 
 // Block k of the first `count` columns of A, in its slot. Nothing is read yet.
 reflectors reflectors_at(const reflector_room *room, const matrix *a, int64_t count, int64_t k,

@@ -13,8 +13,13 @@ void emulated_multiply(executor *e, const product *p) FOR_COMPANIONS(emulated_mu
 
 // Whether emulation should beat FMA on a product of this shape. With a fixed tile size, it is
 // taken wherever it can be.
-bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m, int64_t n, int64_t k)
-    FOR_COMPANIONS(emulation_pays);
+bool emulation_wins(const executor *e, const kernel_table *kernels, int64_t m, int64_t n, int64_t k)
+    FOR_COMPANIONS(emulation_wins);
+
+static inline bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m,
+                                  int64_t n, int64_t k) {
+    return kernels->emulation && emulation_wins(e, kernels, m, n, k);
+}
 
 // A = L L^H in the lower triangle. Returns LAPACK's info.
 int64_t static_potrf(executor *e, const matrix *a);

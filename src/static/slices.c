@@ -45,9 +45,8 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
 }
 
 void run_in_slices(executor *e, const sliced_work *all) {
-    slice_pipeline p = {{.plan = plan, .run = run}, .all = all};
     if (is_small(e, all->work, all->extent))
         all->step(all->argument, whole(all->extent));
     else
-        e->execute(e, &p.base);
+        e->execute(e, &(slice_pipeline){{.plan = plan, .run = run}, .all = all}.base);
 }

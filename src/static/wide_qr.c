@@ -162,14 +162,11 @@ static void plan(pipeline *base, plan_request request, arena *memory) {
     base->spare_bytes = spare_beside(base, request, memory->used - before);
 }
 
-// False, with nothing done, if the first block is not worth it or there is no room. `c` is what
-// that block is applied to.
+// False, with nothing done, if there is no room. `c` is what the first block is applied to.
 static bool run_wide(executor *e, wide_job job, const matrix *c) {
     const qr_problem *p = job.problem;
     const int64_t width = job.is_tall ? round_up(ceil_div(p->a.cols, 2), NARROW)
                                       : min64(block_width(e), p->taus.rows);
-    if (!job.is_tall && (width == 0 || !pays(e, c, width)))
-        return false;
     job.base = (pipeline){
         .plan = plan, .conduct = conduct, .operand_bytes = bytes_of(&p->a) + bytes_of(&p->b)};
     job.blocks = uniform_axis(p->taus.rows, width);
@@ -178,7 +175,11 @@ static bool run_wide(executor *e, wide_job job, const matrix *c) {
     return job.room.width > 0;
 }
 
-static matrix past_first_block(const executor *e, const matrix *a) {
+static inline bool first_block_pays(const executor *e, const qr_problem *p, const matrix *c) {
+    return pays(e, c, min64(block_width(e), p->taus.rows));
+}
+
+static inline matrix past_first_block(const executor *e, const matrix *a) {
     return cols_of_view(*a, between(min64(block_width(e), a->cols), a->cols));
 }
 
@@ -186,19 +187,21 @@ void emulated_geqrf(executor *e, const qr_problem *p) {
     const bool is_tall = p->a.cols > NARROW && p->a.rows >= 100 * p->a.cols &&
                          p->a.rows >= (e->tile_size ? 0 : 4000);
     const matrix c = past_first_block(e, &p->a);
-    if (!run_wide(e,
+    if (!(is_tall || first_block_pays(e, p, &c)) ||
+        !run_wide(e,
                   (wide_job){.routine = factor, .problem = p, .adjoint = true, .is_tall = is_tall},
                   &c))
         static_geqrf(e, p);
 }
 
 void emulated_ormqr(executor *e, const qr_problem *p, bool adjoint) {
-    if (!run_wide(e, (wide_job){.routine = apply, .problem = p, .adjoint = adjoint}, &p->b))
+    if (!first_block_pays(e, p, &p->b) ||
+        !run_wide(e, (wide_job){.routine = apply, .problem = p, .adjoint = adjoint}, &p->b))
         static_ormqr(e, p, adjoint);
 }
 
 void emulated_orgqr(executor *e, const qr_problem *p) {
     const matrix c = past_first_block(e, &p->a);
-    if (!run_wide(e, (wide_job){.routine = form, .problem = p}, &c))
+    if (!first_block_pays(e, p, &c) || !run_wide(e, (wide_job){.routine = form, .problem = p}, &c))
         static_orgqr(e, p);
 }

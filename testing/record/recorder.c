@@ -246,7 +246,8 @@ void recorder_start(recorder *r, const kernel_table *model, plan_request request
     r->kernels.eliminate_small = NULL;
     r->kernels.solve_small = NULL;
     r->kernels.invert_tiny = NULL;
-    r->kernels.reflect_each = NULL;
+    r->kernels.multiply_thin_triangle = NULL;
+    r->kernels.reflect_each = r->kernels.reflect_long = NULL;
     r->kernels.add_with_mirror = add_with_mirror;
     r->kernels.add_products = add_products;
     r->kernels.copy = copy;

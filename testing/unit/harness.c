@@ -108,6 +108,18 @@ test_case random_case(uint64_t *random, int64_t largest) {
         (int)(bits >> 40U));
 }
 
+test_case skinny_case(uint64_t *random, const routine *r, int64_t longest) {
+    test_case c = random_case(random, 9);
+    parameter_id id = P_N;
+    do
+        id = (parameter_id)random_between(random, P_M, P_NRHS);
+    while (id != P_N && !(r->parameters & USES(id)));
+    const bool is_order =
+        id == P_N || strstr(r->name, "sy") || strstr(r->name, "he") || strstr(r->name, "tr");
+    c.of[id].number = (double)random_between(random, 10, is_order ? longest : 30 * longest);
+    return c;
+}
+
 static uint64_t run_copy(lib_context *ctx, const routine *r, const problem *p, bool judge) {
     problem result = problem_copy(r, p);
     const int info = problem_call(r, ctx, NULL, &result);

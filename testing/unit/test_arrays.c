@@ -75,6 +75,19 @@ static void nothing_past_either_end_is_touched(void **state) {
     lib_context_destroy(ctx);
 }
 
+// These have kernels of their own, which gather entries or overlap their vectors.
+static void nothing_past_a_skinny_array_is_touched(void **state) {
+    (void)state;
+    uint64_t random = 5;
+    lib_context *ctx = new_context(2, 0);
+    for (size_t trial = 0; trial < (SLOWED ? 3 : 30) * serial_routines(); trial++) {
+        const routine *r = routine_at(trial % serial_routines());
+        const test_case c = skinny_case(&random, r, trial % 7 ? 40 : 230);
+        assert_right_when_relocated(ctx, r, &c, 0, 0, trial % 5 > 0);
+    }
+    lib_context_destroy(ctx);
+}
+
 // OpenBLAS's complex gemv and trsv would, at these sizes.
 static void nothing_past_a_single_column_is_read(void **state) {
     (void)state;
@@ -250,6 +263,7 @@ static void arrays_that_are_not_touched_may_be_null(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_past_either_end_is_touched),
+        cmocka_unit_test(nothing_past_a_skinny_array_is_touched),
         cmocka_unit_test(nothing_past_a_single_column_is_read),
         cmocka_unit_test(leading_dimensions_may_pass_32_bits),
         cmocka_unit_test(bad_arguments_are_numbered_and_nothing_is_written),

@@ -17,15 +17,17 @@ static int find_norm(lib_context *ctx, const char *routine, int info, int positi
     if (info != 0)
         return info;
 
-    const matrix entries = view(&call, a, m, n, lda, false);
-    const int64_t results = is_empty(&entries) ? 1 : results_of(pass, m, n);
+    const matrix entries = view(&call, a, pass->part == PART_UPPER ? min64(m, n) : m,
+                                pass->part == PART_LOWER ? min64(m, n) : n, lda, false);
+    const int64_t results = is_empty(&entries) ? 1 : results_of(pass, entries.rows, entries.cols);
     const matrix spare =
         take_spare(&call, &memory, ceil_div(results * (int64_t)sizeof(double), sizeof(scalar)));
     pass->results = (double *)spare.data;
     if (spare.cols == 0)
         return LIB_ERR_NO_MEMORY;
     *value = is_empty(&entries) ? 0 : (real)static_norm(&call.team.base, &entries, pass);
-    free(memory.allocated);
+    if (memory.allocated)
+        free(memory.allocated);
     if (call.verbose)
         call_report(&call, 0, "%s m=%" PRId64 " n=%" PRId64, routine, m, n);
     return 0;

@@ -64,8 +64,27 @@ INLINE void vec_store(scalar *to, vec x) {
     ON_REALS(storeu)((real *)to, x);
 }
 
-INLINE void vec_store_lanes(scalar *to, lane_mask lanes, vec x) {
-    ON_REALS(maskstore)((real *)to, lanes, x);
+INLINE void store_both_ends(scalar *to, int64_t first, int64_t end, vec x, size_t piece) {
+    const size_t head = (size_t)first * sizeof *to;
+    const size_t tail = (size_t)end * sizeof *to - piece;
+    memcpy((char *)to + head, (const char *)&x + head, piece);
+    if (piece > sizeof *to)
+        memcpy((char *)to + tail, (const char *)&x + tail, piece);
+}
+
+// The lanes first, ..., end - 1, as two pieces that may overlap. A masked store is slow on AMD's.
+INLINE void vec_store_between(scalar *to, int64_t first, int64_t end, vec x) {
+    const int64_t bytes = (end - first) * (int64_t)sizeof *to;
+    if (first < 0 || end > VECTOR_BYTES / (int64_t)sizeof *to)
+        __builtin_unreachable();
+    if (bytes == VECTOR_BYTES)
+        vec_store(to, x);
+    else if (bytes >= 16)
+        store_both_ends(to, first, end, x, 16);
+    else if (bytes >= 8 && sizeof *to <= 8)
+        store_both_ends(to, first, end, x, 8);
+    else if (bytes > 0 && sizeof *to == 4)
+        store_both_ends(to, first, end, x, 4);
 }
 
 INLINE void vec_store_halves(scalar *low, scalar *high, vec x) {

@@ -57,8 +57,8 @@ INLINE void vec_store(scalar *to, vec x) {
     ON_REALS(storeu)(to, x);
 }
 
-INLINE void vec_store_lanes(scalar *to, lane_mask lanes, vec x) {
-    ON_REALS(mask_storeu)(to, lanes, x);
+INLINE void vec_store_between(scalar *to, int64_t first, int64_t end, vec x) {
+    ON_REALS(mask_storeu)(to, lanes_between(first, end), x);
 }
 
 INLINE void vec_store_halves(scalar *low, scalar *high, vec x) {

@@ -14,6 +14,33 @@ INLINE scalar lane_of(vec x, int lane) {
     return from_parts(x[lane * PARTS], x[lane * PARTS + PARTS - 1]);
 }
 
+// Entries that lie `stride` apart.
+INLINE vec vec_gather(const scalar *from, int64_t stride) {
+    vec x = vec_splat(0);
+    UNROLL
+    for (int lane = 0; lane < REAL_LANES; lane++)
+        x[lane] = ((const real *)(from + lane / PARTS * stride))[lane % PARTS];
+    return x;
+}
+
+INLINE void vec_scatter(scalar *to, int64_t stride, vec x) {
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        memcpy(to + lane * stride, (const char *)&x + (size_t)lane * sizeof *to, sizeof *to);
+}
+
+// The same, or the plain ones where the entries are neighbours.
+INLINE vec vec_load_run(const scalar *from, int64_t stride) {
+    return stride == 1 ? vec_load(from) : vec_gather(from, stride);
+}
+
+INLINE void vec_store_run(scalar *to, int64_t stride, vec x) {
+    if (stride == 1)
+        vec_store(to, x);
+    else
+        vec_scatter(to, stride, x);
+}
+
 // Of each real.
 INLINE vec vec_abs(vec x) {
     return (vec)((vec_bits)x & REAL_BITS_MAX);

@@ -2,26 +2,26 @@
 // do not depend on the register tile it falls in, nor on what was packed.
 #include "kernels/simd/micro_multiply.h"
 
-// A tile that the diagonal crosses, or a padded one that the last row does.
+// A tile that the diagonal crosses, or a padded one that the last row does. `part` is a constant.
 INLINE void update_cut_tile(const micro_product *p, scalar *c, const register_tile *sum,
-                            tile_shape shape) {
+                            tile_shape shape, matrix_part part) {
     const micro_product q = *p;
     const int last = shape.vectors - 1;
     UNROLL
     for (int v = 0; v <= last; v++, c += LANES) {
         const patch s = {.rows = v < last ? LANES : q.rows - (int64_t)last * LANES,
                          .diagonal = IS_SINGLE ? q.diagonal : 0,
-                         .part = v == (q.part == PART_LOWER ? 0 : last) ? q.part : PART_ALL};
-        const bool is_whole = (v > 0 && v < last) || (s.rows == LANES && s.part == PART_ALL);
+                         .part = v == (part == PART_LOWER ? 0 : last) ? part : PART_ALL};
         UNROLL
         for (int j = 0; j < shape.cols; j++) {
-            const lane_mask lanes = lanes_in_column(s, j);
+            const range own = rows_in_column(s, j);
             scalar *rows = c + j * q.ldc;
-            if (j < q.cols && is_whole)
+            if (j < q.cols && own.count == LANES)
                 vec_store(rows, updated_vector(rows, sum->x[v][j], q.alpha, q.beta));
             else if (j < q.cols)
-                vec_store_lanes(rows, lanes,
-                                updated_lanes(rows, lanes, sum->x[v][j], q.alpha, q.beta));
+                vec_store_between(
+                    rows, own.first, end_of(own),
+                    updated_lanes(rows, lanes_in_column(s, j), sum->x[v][j], q.alpha, q.beta));
         }
     }
 }
@@ -30,7 +30,7 @@ INLINE lane_mask last_lanes(const micro_product *p, tile_shape shape) {
     return lanes_between(0, shape.ragged ? p->rows % LANES : LANES);
 }
 
-// A masked store is slow on some CPUs, and stalls a load of the next column that it reaches into.
+// A partial store may be slow, and stalls a load of the next column that it reaches into.
 // So a ragged vector is stored to end at the last row, before the vector that it then overlaps. One
 // that is alone waits until all of C is loaded.
 INLINE void update_columns(const micro_product *p, scalar *c, register_tile *sum, tile_shape shape,
@@ -59,16 +59,20 @@ INLINE void update_columns(const micro_product *p, scalar *c, register_tile *sum
     UNROLL
     for (int j = 0; j < shape.cols; j++)
         if (whole == 0 && j < cols)
-            vec_store_lanes(c + j * ldc, lanes, sum->x[0][j]);
+            vec_store_between(c + j * ldc, 0, rows, sum->x[0][j]);
 }
 
 // C = alpha sum + beta C. The usual forms let the compiler drop the work they do not need.
 INLINE void update_tile(const micro_product *p, scalar *c, const running_sums *sums,
                         tile_shape shape) {
     register_tile tile;
-    finish_sums(&tile, sums, shape, p->a, p->b);
-    if (p->part != PART_ALL || (!shape.ragged && p->rows % LANES != 0))
-        update_cut_tile(p, c, &tile, shape);
+    finish_sums(&tile, sums, shape, signs_for(p->a, p->b));
+    if (p->part == PART_LOWER)
+        update_cut_tile(p, c, &tile, shape, PART_LOWER);
+    else if (p->part == PART_UPPER)
+        update_cut_tile(p, c, &tile, shape, PART_UPPER);
+    else if (!shape.ragged && p->rows % LANES != 0)
+        update_cut_tile(p, c, &tile, shape, PART_ALL);
     else if (p->form == ADDS)
         update_columns(p, c, &tile, shape, real_part(p->alpha), 1);
     else if (p->form == OVERWRITES)
@@ -124,11 +128,6 @@ INLINE void multiply_strided(const micro_product *p, tile_shape shape) {
         for (int64_t i = 0; i < p->tiles * p->rows; i += p->rows) {
             running_sums sum;
             clear(&sum);
-            if (p->tiles > 2 && p->depth >= PREFETCH_STEPS) {
-                UNROLL
-                for (int l = 0; l < shape.cols; l++)
-                    prefetch_column(c + i + 2 * (int64_t)REGISTER_ROWS + l * p->ldc, shape.vectors);
-            }
             add_product(&sum, shape, panels_from(p->a, i & -LANES, 0), b, &b_rows, p->depth,
                         last_lanes(p, shape));
             update_tile(p, c + i, &sum, shape);
@@ -158,6 +157,48 @@ static NOINLINE void micro_strided(const micro_product *p) {
     multiply_strided_of(p, TILE_COLS, false);
 }
 
+// Nothing is decided inside these loops, where C may be most of the work.
+INLINE void multiply_whole(const micro_product *p, scalar alpha, scalar beta) {
+    enum { AHEAD = 4 * REGISTER_ROWS };
+    const tile_shape shape = {VECTORS, TILE_COLS, false};
+    const micro_product q = *p;
+    const lane_offsets b_rows = offsets_for(TILE_COLS, q.b.lane);
+    const part_signs signs = signs_for(q.a, q.b);
+    for (int64_t j = 0; j < q.across * TILE_COLS; j += TILE_COLS) {
+        const panels b = panels_from(q.b, j, 0);
+        panels a = q.a;
+        scalar *c = q.c + j * q.ldc;
+        for (int64_t left = q.tiles; left > 0; left--) {
+            running_sums sum;
+            register_tile tile;
+            clear(&sum);
+            add_product(&sum, shape, a, b, &b_rows, q.depth, lanes_between(0, LANES));
+            finish_sums(&tile, &sum, shape, signs);
+            UNROLL
+            for (int col = 0; col < TILE_COLS; col++) {
+                scalar *column = c + col * q.ldc;
+                __builtin_prefetch(column + AHEAD);
+                __builtin_prefetch(column + AHEAD + LINE_SCALARS);
+                UNROLL
+                for (int64_t v = 0; v < VECTORS; v++)
+                    vec_store(column + v * LANES,
+                              updated_vector(column + v * LANES, tile.x[v][col], alpha, beta));
+            }
+            a.data += VECTORS * a.panel;
+            c += REGISTER_ROWS;
+        }
+    }
+}
+
+static NOINLINE void micro_whole(const micro_product *p) {
+    if (p->form == ADDS)
+        multiply_whole(p, real_part(p->alpha), 1);
+    else if (p->form == OVERWRITES)
+        multiply_whole(p, real_part(p->alpha), 0);
+    else
+        multiply_whole(p, p->alpha, p->beta);
+}
+
 static NOINLINE void micro_edge(const micro_product *p) {
     if (p->cols > TILE_COLS / 2)
         multiply_strided_of(p, TILE_COLS, true);
@@ -170,6 +211,8 @@ static NOINLINE void micro_edge(const micro_product *p) {
 void KERNEL(micro_multiply)(micro_product *p) {
     if (p->deep)
         micro_deep(p);
+    else if (p->rows == REGISTER_ROWS && p->cols == TILE_COLS && p->part == PART_ALL)
+        micro_whole(p);
     else if (p->cols > TILE_COLS / 2 && p->rows % LANES == 0)
         micro_strided(p);
     else

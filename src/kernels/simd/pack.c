@@ -143,9 +143,33 @@ static void pack_crossed(const symmetric_block *b, range rows) {
     }
 }
 
+// All of a small matrix, an entry at a time.
+static void pack_entries(const matrix *lower, panels to, bool hermitian) {
+    const int64_t n = lower->rows;
+    const panels from = panels_of(&(operand){.view = *lower});
+    scalar *last_panel = to.data + (n - 1) / LANES * to.panel;
+    for (int64_t j = 0; j < n; j++)
+        vec_store(last_panel + j * LANES, vec_splat(0));
+    for (uint64_t j = 0; j < (uint64_t)n; j++) {
+        const scalar *column = from.data + (int64_t)j * from.step;
+        scalar *row = to.data + (int64_t)(j / LANES) * to.panel + j % LANES;
+        for (uint64_t i = j; i < (uint64_t)n; i++) {
+            const scalar x = column[(int64_t)i * from.lane];
+            to.data[(int64_t)(i / LANES) * to.panel + (int64_t)(i % LANES + j * LANES)] = x;
+            row[i * LANES] = conjugate_if(x, hermitian);
+        }
+        if (IS_COMPLEX && hermitian)
+            row[j * LANES] = real_part(row[j * LANES]);
+    }
+}
+
 // The columns that the diagonal crosses go a panel at a time.
 void KERNEL(pack_symmetric)(const matrix *lower, range rows, range cols, packing to,
                             bool hermitian) {
+    if (lower->rows <= 11 && rows.count == lower->rows && cols.count == lower->cols) {
+        pack_entries(lower, packed_panels(to), hermitian);
+        return;
+    }
     const symmetric_block block = {*lower, rows, cols, to, hermitian};
     const range crossed = common(cols, rows);
     pack_beside(&block, rows, common(cols, whole(rows.first)), false);

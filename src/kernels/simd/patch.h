@@ -84,13 +84,10 @@ INLINE vec load_stored_column(patch s, int j) {
     return j < s.cols ? vec_load_lanes(s.data + j * s.ld, lanes_in_column(s, j)) : vec_splat(0);
 }
 
-// A masked store is slow on some CPUs, and slowest with many lanes.
 INLINE void store_stored_column(patch s, int j, vec x) {
-    const int64_t count = j < s.cols ? rows_in_column(s, j).count : 0;
-    if (is_halved(s) && count == TILE_COLS)
-        memcpy(s.data + j * s.ld, &x, VECTOR_BYTES / 2);
-    else if (IS_SINGLE ? count > 0 : j < s.cols)
-        vec_store_lanes(s.data + j * s.ld, lanes_in_column(s, j), x);
+    if (j < s.cols)
+        vec_store_between(s.data + j * s.ld, rows_in_column(s, j).first,
+                          end_of(rows_in_column(s, j)), x);
 }
 
 // Loads the columns of the view, with zeros outside the block.
@@ -116,6 +113,13 @@ INLINE void load_patch(vec x[TILE_COLS], patch s) {
 
 // Overwrites x.
 INLINE void store_patch(vec x[TILE_COLS], patch s) {
+    if (s.transposed && s.rows < TILE_COLS && s.cols == LANES && s.part == PART_ALL) {
+        UNROLL
+        for (int i = 0; i < TILE_COLS - 1; i++)
+            if (i < s.rows)
+                vec_scatter(s.data + i, s.ld, x[i]);
+        return;
+    }
     if (s.transposed)
         transpose_squares(x);
     if (__builtin_expect(is_full(s), true)) {

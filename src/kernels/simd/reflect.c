@@ -105,11 +105,11 @@ INLINE void reflect_column(reflector_pass *p, const matrix *a, const matrix *t) 
 }
 
 void KERNEL(reflect)(const matrix *panel, const matrix *t) {
-    if (panel->transposed || panel->rows < LANES) {
+    if (row_stride(panel) > 1 || panel->rows < LANES) {
         TYPED(unblocked_reflect)(panel, t);
         return;
     }
-    // The compiler is to see that it is not transposed.
+    // The compiler is to see that it is not transposed. If it is, it has one column.
     const matrix a = {panel->data,    panel->rows, panel->cols, panel->ld,
                       panel->kernels, false,       false};
     reflector_pass p;

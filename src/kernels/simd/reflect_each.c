@@ -45,11 +45,6 @@ INLINE void subtract_and_sum(strip *s, int vectors, int64_t j, int64_t next) {
         visit_row(s, vectors, i, true, entry_of(s->v, i, j), true, entry_of(s->v, i, next));
 }
 
-INLINE panels taus_of(const reflector_list *list) {
-    return conjugated_if(panels_of(&(operand){.view = list->taus}),
-                         list->taus.conjugated != list->adjoint);
-}
-
 INLINE void reflect_strip(strip s, int vectors, const reflector_list *list, int64_t count) {
     const panels taus = taus_of(list);
     const int64_t step = list->adjoint ? 1 : -1;
@@ -68,12 +63,12 @@ INLINE void reflect_strip(strip s, int vectors, const reflector_list *list, int6
 }
 
 static void reflect_rows(const reflector_list *list, panels c, int64_t cols, int64_t count) {
-    const strip s = {c, panels_of(&(operand){.view = list->v}), .m = list->c.rows};
-    if (cols > 2 * (int64_t)LANES)
+    strip s = {c, panels_of(&(operand){.view = list->v}), .m = list->c.rows};
+    for (; cols > 2 * (int64_t)LANES; cols -= REGISTER_ROWS, s.c.data += VECTORS * c.panel)
         reflect_strip(s, 3, list, count);
-    else if (cols > LANES)
+    if (cols > LANES)
         reflect_strip(s, 2, list, count);
-    else
+    else if (cols > 0)
         reflect_strip(s, 1, list, count);
 }
 
@@ -86,27 +81,31 @@ static panels identity_rows(packing to, range cols) {
     return c;
 }
 
-// From the last strip to the first, since a strip of Q needs only the reflectors up to its own. A
-// strip that is stored by rows is worked on where it lies, unless many reflectors would pass over
-// it.
-static void reflect_strips(const reflector_list *list, int64_t count) {
+// From the last strip to the first, since a strip of Q needs only the reflectors up to its own.
+static void reflect_packed(const reflector_list *list, range all, int64_t count) {
     _Alignas(CACHE_LINE) scalar stack[VECTORS * (SHORT_REFLECTOR * LANES + LINE_SCALARS)];
-    const matrix *c = &list->c;
-    const packing slab = {(char *)stack, .depth = c->rows};
-    for (range rest = whole(c->cols); rest.count > 0;) {
-        const int64_t vectors = ceil_div(next_rows(0, round_up(rest.count, LANES)).count, LANES);
-        const range cols = between((ceil_div(rest.count, LANES) - vectors) * LANES, rest.count);
-        const matrix part = cols_of_view(*c, cols);
-        if (c->transposed && !list->forms && count <= 4 && cols.count % LANES == 0) {
-            reflect_rows(list, (panels){(scalar *)part.data, LANES, 1, c->ld, false}, cols.count,
-                         count);
-        } else {
-            const panels rows = list->forms ? identity_rows(slab, cols) : pack_rows(&part, slab);
-            reflect_rows(list, rows, cols.count, list->forms ? min64(count, end_of(cols)) : count);
-            KERNEL(unpack)(&(operand){transpose(part), slab});
-        }
-        rest.count = cols.first;
+    const packing slab = {(char *)stack, .depth = list->c.rows};
+    const int64_t together = list->forms || list->c.rows > 8 ? 0 : 12 * (int64_t)REGISTER_ROWS;
+    for (range rest = all; rest.count > 0;) {
+        const int64_t padded = round_up(rest.count, LANES);
+        const int64_t taken = max64(next_rows(0, padded).count, min64(padded, together));
+        const range cols = between(all.first + padded - taken, end_of(rest));
+        const matrix part = cols_of_view(list->c, cols);
+        const panels rows = list->forms ? identity_rows(slab, cols) : pack_rows(&part, slab);
+        reflect_rows(list, rows, cols.count, list->forms ? min64(count, end_of(cols)) : count);
+        KERNEL(unpack)(&(operand){transpose(part), slab});
+        rest.count -= cols.count;
     }
+}
+
+// A C that is stored by rows is worked on where it lies, unless many reflectors would pass over it.
+static void reflect_strips(const reflector_list *list, int64_t count) {
+    const matrix c = along_memory(list->c);
+    const int64_t lying = c.transposed && !list->forms && count <= 6 ? c.cols & -LANES : 0;
+    if (lying > 0)
+        reflect_rows(list, (panels){(scalar *)c.data, LANES, 1, c.ld, false}, lying, count);
+    if (lying < c.cols)
+        reflect_packed(list, between(lying, c.cols), count);
 }
 
 // The last reflector of a real square is I.

@@ -14,6 +14,7 @@ enum {
     VECTORS = 3,
     REGISTER_ROWS = VECTORS * LANES,
     TINY_ORDER = IS_COMPLEX ? 5 : 7, // up to which scalar loops win
+    SHORT_ORDER = 8,                 // up to which a triangle has its own kernel
     CACHE_LINE = 64,
     LINE_SCALARS = CACHE_LINE / sizeof(scalar),
     STACK_SCALARS = (52 << 10) / sizeof(scalar), // the most that a kernel puts on the stack
@@ -31,6 +32,9 @@ void KERNEL(multiply)(const product *p);
 void KERNEL(multiply_thin)(const product *p);
 bool KERNEL(solve)(const triangular_system *s);
 bool KERNEL(solve_thin)(const triangular_system *s);
+bool KERNEL(solve_short)(const triangular_system *s);
+void KERNEL(multiply_short)(const triangular_system *s);
+bool KERNEL(multiply_thin_triangle)(const triangular_system *s);
 int64_t KERNEL(factor)(const operand *a);
 void KERNEL(multiply_triangle)(const triangular_system *s);
 bool KERNEL(invert)(const matrix *l, inversion what);
@@ -40,6 +44,7 @@ bool KERNEL(eliminate_tiny)(const matrix *a, pivot_list pivots);
 bool KERNEL(invert_tiny)(const matrix *a, pivot_list pivots);
 bool KERNEL(solve_small)(const triangular_factors *f, const matrix *b);
 void KERNEL(reflect_each)(const reflector_list *list);
+void KERNEL(reflect_long)(const reflector_list *list);
 void KERNEL(eliminate)(const matrix *a, pivot_list pivots);
 void KERNEL(reflect)(const matrix *panel, const matrix *t);
 
@@ -106,6 +111,13 @@ INLINE panels panels_from(panels p, int64_t i, int64_t l) {
 // For an i in the first panel.
 INLINE scalar entry_of(panels p, int64_t i, int64_t l) {
     return conjugate_if(p.data[i * p.lane + l * p.step], p.conjugated);
+}
+
+// As they are applied: conjugated for Q^H.
+INLINE panels taus_of(const reflector_list *list) {
+    const matrix *taus = &list->taus;
+    return conjugated_if((panels){(scalar *)taus->data, .lane = row_stride(taus)},
+                         taus->conjugated != list->adjoint);
 }
 
 // The rows of the next register tile. Four vectors go as 2 + 2, because a tile of one vector has
@@ -185,21 +197,28 @@ INLINE void add_product(running_sums *sum, tile_shape shape, panels a, panels b,
 }
 
 // A B = A Re B + i A Im B. Conjugating a factor only changes signs here.
-INLINE void finish_sums(register_tile *tile, const running_sums *sum, tile_shape shape, panels a,
-                        panels b) {
+typedef struct {
+    vec of_re, of_im;
+} part_signs;
+
+INLINE part_signs signs_for(panels a, panels b) {
     static const real signs[2][2][2][2] = {{{{1, 1}, {-1, 1}}, {{1, 1}, {1, -1}}},
                                            {{{1, -1}, {1, 1}}, {{1, -1}, {-1, -1}}}};
     const real(*of)[2] = signs[a.conjugated][b.conjugated];
-    const vec of_re = vec_repeat(from_parts(of[0][0], of[0][1]));
-    const vec of_im = vec_repeat(from_parts(of[1][0], of[1][1]));
+    return (part_signs){vec_repeat(from_parts(of[0][0], of[0][1])),
+                        vec_repeat(from_parts(of[1][0], of[1][1]))};
+}
+
+INLINE void finish_sums(register_tile *tile, const running_sums *sum, tile_shape shape,
+                        part_signs signs) {
     UNROLL
     for (int v = 0; v < shape.vectors; v++) {
         UNROLL
         for (int64_t j = 0; j < shape.cols; j++) {
             const vec *parts = &sum->x[v][j * PARTS];
-            tile->x[v][j] =
-                IS_COMPLEX ? vec_fmadd(vec_swap_parts(parts[PARTS - 1]), of_im, parts[0] * of_re)
-                           : parts[0];
+            tile->x[v][j] = IS_COMPLEX ? vec_fmadd(vec_swap_parts(parts[PARTS - 1]), signs.of_im,
+                                                   parts[0] * signs.of_re)
+                                       : parts[0];
         }
     }
 }
@@ -212,7 +231,7 @@ INLINE void multiply_panels(register_tile *tile, int vectors, panels a, panels b
     running_sums sum;
     clear(&sum);
     add_product(&sum, shape, known_packed(a), b, &b_rows, depth, lanes_between(0, LANES));
-    finish_sums(tile, &sum, shape, a, b);
+    finish_sums(tile, &sum, shape, signs_for(a, b));
 }
 
 #endif

@@ -11,10 +11,12 @@
     .pack_symmetric = KERNEL(pack_symmetric), .multiply = KERNEL(multiply),                        \
     .multiply_thin = KERNEL(multiply_thin), .solve = KERNEL(solve),                                \
     .solve_thin = KERNEL(solve_thin), .factor = KERNEL(factor),                                    \
-    .multiply_triangle = KERNEL(multiply_triangle), .invert = KERNEL(invert),                      \
+    .multiply_triangle = KERNEL(multiply_triangle),                                                \
+    .multiply_thin_triangle = KERNEL(multiply_thin_triangle), .invert = KERNEL(invert),            \
     .eliminate = KERNEL(eliminate), .reflect = KERNEL(reflect),                                    \
     .eliminate_small = KERNEL(eliminate_small), .solve_small = KERNEL(solve_small),                \
-    .invert_tiny = KERNEL(invert_tiny), .reflect_each = KERNEL(reflect_each), ELEMENTWISE_KERNELS
+    .invert_tiny = KERNEL(invert_tiny), .reflect_each = KERNEL(reflect_each),                      \
+    .reflect_long = KERNEL(reflect_long), ELEMENTWISE_KERNELS
 
 const kernel_table KERNEL(kernels) = {SIMD_KERNELS};
 const kernel_table KERNEL(emulating_kernels) = {.emulation = &EMULATION, SIMD_KERNELS};

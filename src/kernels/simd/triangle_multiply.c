@@ -58,7 +58,7 @@ INLINE void multiply_strip(const triangular_system *s, panels x, int vectors, ra
             s, x, (tile_place){vectors, rows, {j, min64(TILE_COLS, n - j)}, transposed, PART_ALL});
 }
 
-void KERNEL(multiply_triangle)(const triangular_system *s) {
+static NOINLINE void multiply_by_strips(const triangular_system *s) {
     _Alignas(CACHE_LINE) scalar stack[STACK_SCALARS];
     const matrix *x = &s->x.view;
     const packing slab = {(char *)stack, .depth = x->cols};
@@ -72,4 +72,11 @@ void KERNEL(multiply_triangle)(const triangular_system *s) {
         else
             multiply_strip(s, packed_panels(slab), 1, rows);
     }
+}
+
+void KERNEL(multiply_triangle)(const triangular_system *s) {
+    if (s->x.view.cols > SHORT_ORDER)
+        multiply_by_strips(s);
+    else
+        KERNEL(multiply_short)(s);
 }

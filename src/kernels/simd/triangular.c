@@ -93,7 +93,7 @@ static bool invert_diagonal(const triangular_system *s, scalar *reciprocal) {
     return safe;
 }
 
-bool KERNEL(solve)(const triangular_system *s) {
+static NOINLINE bool solve_by_tiles(const triangular_system *s) {
     _Alignas(CACHE_LINE) scalar stack[STACK_SCALARS];
     scalar reciprocal[MAX_ORDER];
     const int64_t n = s->t.view.rows;
@@ -117,6 +117,15 @@ bool KERNEL(solve)(const triangular_system *s) {
         }
     }
     return true;
+}
+
+bool KERNEL(solve)(const triangular_system *s) {
+    if (s->t.view.rows > SHORT_ORDER)
+        return solve_by_tiles(s);
+    const bool is_solved = KERNEL(solve_short)(s);
+    if (is_solved && s->x.packed.slab)
+        KERNEL(pack)(&s->x);
+    return is_solved;
 }
 
 // Eliminates column j of a diagonal patch from its later columns, before column j is scaled:

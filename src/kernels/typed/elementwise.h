@@ -55,60 +55,103 @@ static void divide(const triangular_system *s) {
         x[i * stride] = quotient_of(scaled_by((scalar)s->alpha, x[i * stride]), pivot);
 }
 
-// In pieces, of which the last may overlap the one before. A call of memcpy would cost more than a
-// short column does.
-INLINE void copy_run(char *to, const char *from, size_t bytes) {
-    const size_t piece = sizeof(sizes);
+// In pieces of a constant size, of which the last may overlap the one before.
+INLINE void copy_pieces(scalar *to, const scalar *from, size_t bytes, size_t piece) {
     sizes kept;
     for (size_t done = 0; done + piece < bytes; done += piece) {
-        memcpy(&kept, from + done, piece);
-        memcpy(to + done, &kept, piece);
+        memcpy(&kept, (const char *)from + done, piece);
+        memcpy((char *)to + done, &kept, piece);
     }
-    memcpy(&kept, from + bytes - piece, piece);
-    memcpy(to + bytes - piece, &kept, piece);
+    memcpy(&kept, (const char *)from + bytes - piece, piece);
+    memcpy((char *)to + bytes - piece, &kept, piece);
 }
 
+// It is not empty. A call of memmove would cost more than a short column does.
 INLINE void copy_column(scalar *to, const scalar *from, int64_t count) {
     const size_t bytes = (size_t)count * sizeof *to;
-    if (bytes > 512)
+    if (bytes > 512) {
         memmove(to, from, bytes);
-    else if (bytes >= sizeof(sizes))
-        copy_run((char *)to, (const char *)from, bytes);
-    else
-        for (int64_t i = 0; i < count; i++)
-            to[i] = from[i];
+    } else if (bytes >= sizeof(sizes)) {
+        copy_pieces(to, from, bytes, sizeof(sizes));
+    } else if (sizeof *to == 4 && bytes >= 16) {
+        copy_pieces(to, from, bytes, 16);
+    } else {
+        to[0] = from[0];
+        to[count / 2] = from[count / 2];
+        to[count - 1] = from[count - 1];
+    }
 }
 
-// In square blocks, so that a transposition uses the whole of each cache line.
+INLINE void copy_strided(scalar *to, int64_t to_stride, const scalar *from, int64_t from_stride,
+                         int64_t count, bool conjugates) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+        to[i * to_stride] = conjugate_if(from[i * from_stride], conjugates);
+}
+
+// In blocks, so that a transposition uses the whole of each cache line. A few rows go along their
+// length.
 static void copy_turned(const matrix *to, matrix_part part, const matrix *from) {
+    enum { FEW = 8, SHORT = 16, LONG = 64 };
     const matrix target = *to;
     const matrix source = *from;
-    const int64_t block = source.transposed ? 16 : target.rows;
+    scalar *into = (scalar *)target.data;
+    const scalar *entries = (const scalar *)source.data;
+    const int64_t down = row_stride(&source);
+    const int64_t across = col_stride(&source);
     const bool conjugates = target.conjugated != source.conjugated;
+    if (part == PART_ALL && target.rows <= FEW) {
+        for (int64_t j = 0; j < target.cols; j += LONG)
+            for (int64_t i = 0; i < target.rows; i++)
+                copy_strided(into + i + j * target.ld, target.ld, entries + i * down + j * across,
+                             across, min64(LONG, target.cols - j), conjugates);
+        return;
+    }
+    const int64_t block = !source.transposed ? target.rows : target.cols <= FEW ? LONG : SHORT;
     for (int64_t first = 0; first < target.rows; first += block)
         for (int64_t j = 0; j < target.cols; j++) {
             const range rows =
                 common(rows_in_part(part, target.rows, (range){j, 1}), (range){first, block});
-            for (int64_t i = rows.first; i < end_of(rows); i++)
-                ((scalar *)target.data)[i + j * target.ld] = conjugate_if(
-                    ((const scalar *)
-                         source.data)[i * row_stride(&source) + j * col_stride(&source)],
-                    conjugates);
+            copy_strided(into + rows.first + j * target.ld, 1,
+                         entries + rows.first * down + j * across, down, rows.count, conjugates);
         }
 }
 
+// Calls `step`, which must be a constant, on each column that meets the part of an array. Apart,
+// the loops have no test but their own.
+typedef void column_step(const void *state, int64_t j, range rows);
+
+INLINE void visit_columns(matrix a, matrix_part part, column_step *step, const void *state) {
+    const int64_t square = min64(a.rows, a.cols);
+    int64_t j = 0;
+    for (; part == PART_UPPER && j < square; j++)
+        step(state, j, whole(j + 1));
+    for (; part == PART_LOWER && j < square; j++)
+        step(state, j, (range){j, a.rows - j});
+    for (; part != PART_LOWER && j < a.cols && a.rows == 1; j++)
+        step(state, j, whole(1));
+    for (; part != PART_LOWER && j < a.cols && a.rows > 1; j++)
+        step(state, j, whole(a.rows));
+}
+
+typedef struct {
+    scalar *to;
+    const scalar *from;
+    int64_t to_ld, from_ld;
+} two_arrays;
+
+INLINE void copy_step(const void *state, int64_t j, range rows) {
+    const two_arrays *s = state;
+    copy_column(s->to + rows.first + j * s->to_ld, s->from + rows.first + j * s->from_ld,
+                rows.count);
+}
+
 static void copy_stored(const matrix *to, matrix_part part, const matrix *from) {
-    if (from->transposed || (IS_COMPLEX && to->conjugated != from->conjugated)) {
+    if (from->transposed || (IS_COMPLEX && to->conjugated != from->conjugated))
         copy_turned(to, part, from);
-        return;
-    }
-    const matrix target = *to;
-    const matrix source = *from;
-    for (int64_t j = 0; j < cols_in_part(part, &target); j++) {
-        const range rows = rows_in_part(part, target.rows, (range){j, 1});
-        copy_column((scalar *)target.data + rows.first + j * target.ld,
-                    (const scalar *)source.data + rows.first + j * source.ld, rows.count);
-    }
+    else
+        visit_columns(*to, part, copy_step,
+                      &(two_arrays){(scalar *)to->data, (scalar *)from->data, to->ld, from->ld});
 }
 
 static void convert_stored(const matrix *to, matrix_part part, const matrix *from) {
@@ -133,28 +176,45 @@ static void copy(const matrix *to, matrix_part part, const matrix *from) {
     }
 }
 
+typedef struct {
+    real run __attribute__((vector_size(sizeof(sizes))));
+    scalar *to;
+    int64_t ld;
+} filling;
+
+// The last piece may overlap the one before.
+INLINE void fill_step(const void *state, int64_t j, range rows) {
+    enum { RUN = sizeof(sizes) / sizeof(scalar) };
+    const filling *s = state;
+    scalar *to = s->to + rows.first + j * s->ld;
+    if (rows.count >= RUN) {
+        for (int64_t i = 0; i + 2 * (int64_t)RUN <= rows.count; i += 2 * (int64_t)RUN) {
+            memcpy(to + i, &s->run, sizeof s->run);
+            memcpy(to + i + RUN, &s->run, sizeof s->run);
+        }
+        memcpy(to + max64(rows.count - 2 * (int64_t)RUN, 0), &s->run, sizeof s->run);
+        memcpy(to + rows.count - RUN, &s->run, sizeof s->run);
+    } else if (RUN > 4 && rows.count >= 4) {
+        memcpy(to, &s->run, sizeof s->run / 2);
+        memcpy(to + rows.count - RUN / 2, &s->run, sizeof s->run / 2);
+    } else {
+        memcpy(to, &s->run, sizeof *to);
+        memcpy(to + rows.count / 2, &s->run, sizeof *to);
+        memcpy(to + rows.count - 1, &s->run, sizeof *to);
+    }
+}
+
 static void fill(const matrix *a, matrix_part part, coefficient off_diagonal,
                  coefficient diagonal) {
-    enum { RUN = sizeof(sizes) / sizeof(scalar) };
     const scalar entry = (scalar)off_diagonal;
-    real run __attribute__((vector_size(sizeof(sizes)))) = {0};
-    UNROLL
-    for (int i = 0; i < RUN * PARTS; i++)
-        run[i] = i % PARTS ? imaginary_part(entry) : real_part(entry);
     const matrix stored = as_stored(*a);
-    const matrix_part stored_part = a->transposed ? transpose_part(part) : part;
-    for (int64_t j = 0; j < cols_in_part(stored_part, &stored); j++) {
-        const range rows = rows_in_part(stored_part, stored.rows, (range){j, 1});
-        scalar *column = (scalar *)stored.data + j * stored.ld;
-        int64_t i = rows.first;
-#pragma GCC unroll 4
-        for (; i + RUN <= end_of(rows); i += RUN)
-            memcpy(column + i, &run, sizeof run);
-        for (; i < end_of(rows); i++)
-            column[i] = entry;
-        if (j < stored.rows)
-            column[j] = (scalar)diagonal;
-    }
+    filling s = {.to = (scalar *)stored.data, stored.ld};
+    UNROLL
+    for (size_t i = 0; i < sizeof s.run / sizeof(real); i++)
+        s.run[i] = i % PARTS ? imaginary_part(entry) : real_part(entry);
+    visit_columns(stored, a->transposed ? transpose_part(part) : part, fill_step, &s);
+    for (int64_t j = 0; j < min64(stored.rows, stored.cols); j++)
+        s.to[j + j * s.ld] = (scalar)diagonal;
 }
 
 static void make_diagonal_real(const matrix *a) {
@@ -163,21 +223,23 @@ static void make_diagonal_real(const matrix *a) {
         data[j + j * a->ld] = real_part(data[j + j * a->ld]);
 }
 
-// `width` is always a constant. The same entries of the next columns are prefetched.
-INLINE void swap_in_columns(const matrix *a, int64_t j, int width, pivot_list pivots,
+// The same entries of the next columns are prefetched, if these are few.
+INLINE void swap_in_columns(const matrix *a, int64_t j, int64_t width, pivot_list pivots,
                             bool backward) {
     const int64_t down = row_stride(a);
     const int64_t across = col_stride(a);
-    const bool is_cold = a->rows * (int64_t)sizeof(scalar) > 2048;
+    const bool is_cold = width <= 4 && a->rows * (int64_t)sizeof(scalar) > 2048;
     scalar *first = (scalar *)a->data + j * across;
     for (int64_t step = 0; step < pivots.count; step++) {
         const int64_t i = backward ? pivots.count - 1 - step : step;
         scalar *x = first + i * down;
         const int64_t row = pivots.rows[i] - pivots.base;
         scalar *y = first + (row < pivots.count ? row : row + pivots.gap) * down;
-        for (int c = 0; c < width; c++)
+        if (width > 4 && x == y)
+            continue;
+        for (int64_t c = 0; c < width; c++)
             swap_entries(x + c * across, y + c * across);
-        for (int c = 0; c < width && is_cold; c++)
+        for (int64_t c = 0; c < width && is_cold; c++)
             __builtin_prefetch(y + (width + c) * across, 1, 2);
     }
 }
@@ -185,6 +247,10 @@ INLINE void swap_in_columns(const matrix *a, int64_t j, int width, pivot_list pi
 static void swap_rows(const matrix *a, pivot_list pivots, bool backward) {
     const matrix view = *a;
     int64_t j = 0;
+    if (pivots.count <= 3) { // the loop over so few would cost more than their swaps
+        swap_in_columns(&view, 0, view.cols, pivots, backward);
+        return;
+    }
     for (; j + 4 <= view.cols; j += 4)
         swap_in_columns(&view, j, 4, pivots, backward);
     for (; j < view.cols; j++)

@@ -87,30 +87,34 @@ INLINE void take_lanes(column_sizes *c, int chain, const scalar *x, int64_t i) {
 INLINE double measure_column(column_sizes c, const scalar *x, int64_t count, bool odd_ones_first) {
     const range odd = {odd_ones_first ? 0 : count & -SIZE_LANES, count & (SIZE_LANES - 1)};
     int64_t i = odd_ones_first ? odd.count : 0;
-    for (; i + (int64_t)CHAINS * SIZE_LANES <= count; i += (int64_t)CHAINS * SIZE_LANES) {
-        UNROLL
-        for (int chain = 0; chain < CHAINS; chain++)
-            take_lanes(&c, chain, x, i + (int64_t)chain * SIZE_LANES);
-    }
-    UNROLL
-    for (int chain = 0; chain < CHAINS - 1; chain++)
-        if (i + SIZE_LANES <= count) {
-            take_lanes(&c, chain, x, i);
-            i += SIZE_LANES;
-        }
-    const sizes sums = (c.sums[0] + c.sums[1]) + (c.sums[2] + c.sums[3]);
     double sum = 0;
     double largest = 0;
     if (count >= SIZE_LANES) {
+        for (; i + (int64_t)CHAINS * SIZE_LANES <= count; i += (int64_t)CHAINS * SIZE_LANES) {
+            UNROLL
+            for (int chain = 0; chain < CHAINS; chain++)
+                take_lanes(&c, chain, x, i + (int64_t)chain * SIZE_LANES);
+        }
+        sizes sums = count < (int64_t)CHAINS * SIZE_LANES
+                         ? c.sums[0]
+                         : (c.sums[0] + c.sums[1]) + (c.sums[2] + c.sums[3]);
+        for (c.sums[0] = sums; i + SIZE_LANES <= count; i += SIZE_LANES)
+            take_lanes(&c, 0, x, i);
+        sums = c.sums[0];
         const sizes most = larger_sizes(larger_sizes(c.largest[0], c.largest[1]),
                                         larger_sizes(c.largest[2], c.largest[3]));
         UNROLL
         for (int lane = 0; lane < SIZE_LANES; lane++) {
             largest = most[lane] > largest ? most[lane] : largest;
-            sum += sums[lane];
         }
+        sum = SIZE_LANES == 2 ? sums[0] + sums[1]
+                              : (sums[0] + sums[SIZE_LANES / 2]) + (sums[1] + sums[SIZE_LANES - 1]);
     }
-    for (i = odd.first; i < end_of(odd); i++) {
+    UNROLL
+    for (int left = 0; left < SIZE_LANES - 1; left++) {
+        if (left >= odd.count)
+            break;
+        i = odd.first + left;
         const double size = size_of(c.kind, c.scale, x[i]);
         sum += size;
         largest = size > largest ? size : largest;
@@ -141,25 +145,40 @@ INLINE range off_diagonal(matrix_part part, range rows, int64_t j) {
                : common(rows, part == PART_LOWER ? between(j + 1, end_of(rows)) : whole(j));
 }
 
-INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, int64_t i,
-                       int64_t first) {
-    const range rows = {i, tile.rows};
-    for (int64_t j = first; j < first + tile.cols; j++) {
+// Some columns of a tile that starts at (i, first). `crossed` is a constant: the part, if the
+// diagonal crosses them all, and PART_ALL if they are whole.
+INLINE void measure_columns(norm_kind kind, bool by_rows, matrix_part crossed, norm_pass p,
+                            matrix tile, int64_t i, int64_t first, range cols) {
+    const bool has_diagonal = crossed != PART_ALL;
+    for (int64_t j = cols.first; j < end_of(cols); j++) {
         const scalar *column = (const scalar *)tile.data + (j - first) * tile.ld;
-        const range rest = off_diagonal(p.part, rows, j);
-        const bool has_diagonal = p.part != PART_ALL && j >= i && j < end_of(rows);
+        const range rest = crossed == PART_LOWER
+                               ? (range){j + 1, i + tile.rows - j - 1}
+                               : (range){i, crossed == PART_UPPER ? j - i : tile.rows};
         const double diagonal =
             has_diagonal ? size_of(kind, p.scale, diagonal_entry_of(&p, column + (j - i))) : 0;
         const double found =
-            rest.count == 0
-                ? 0
-                : measure_column(
-                      (column_sizes){kind, by_rows, p.scale,
-                                     .row_sums = by_rows ? p.results + rest.first : NULL},
-                      column + (rest.first - i), rest.count, by_rows && p.part == PART_LOWER);
+            measure_column((column_sizes){kind, by_rows, p.scale,
+                                          .row_sums = by_rows ? p.results + rest.first : NULL},
+                           column + (rest.first - i), rest.count, by_rows && crossed == PART_LOWER);
         if (kind != ROW_SUMS || has_diagonal)
             p.results[j] = with_column(kind, &p, p.results[j], found, diagonal);
     }
+}
+
+INLINE void measure_as(norm_kind kind, bool by_rows, norm_pass p, matrix tile, int64_t i,
+                       int64_t first) {
+    const range cols = {first, tile.cols};
+    const range crossed = common(cols, (range){i, tile.rows});
+    const range beside = p.part == PART_ALL ? cols
+                         : p.part == PART_LOWER
+                             ? common(cols, whole(i))
+                             : common(cols, between(i + tile.rows, end_of(cols)));
+    if (p.part == PART_UPPER)
+        measure_columns(kind, by_rows, PART_UPPER, p, tile, i, first, crossed);
+    measure_columns(kind, by_rows, PART_ALL, p, tile, i, first, beside);
+    if (p.part == PART_LOWER)
+        measure_columns(kind, by_rows, PART_LOWER, p, tile, i, first, crossed);
 }
 
 typedef real_bits entry_bits __attribute__((vector_size(sizeof(sizes))));
@@ -172,13 +191,20 @@ INLINE entry_bits with_larger_bits(entry_bits most, const real *from) {
     return most ^ ((most ^ x) & (x > most));
 }
 
+INLINE real_bits larger_bits(real_bits most, real x) {
+    real_bits bits = 0;
+    memcpy(&bits, &x, sizeof bits);
+    bits &= REAL_BITS_MAX;
+    return bits > most ? bits : most;
+}
+
 // The bits of real sizes are ordered as the sizes are, with NaN on top, and an entry may be seen
 // twice. The first column gets the result of all.
 static void find_largest_real(const norm_pass *p, const matrix *tile, int64_t i, int64_t first) {
     const range rows = {i, tile->rows};
     entry_bits most = {0};
     entry_bits other = {0};
-    double largest = p->results[first];
+    real_bits alone = 0; // of the entries that fill no vector
     for (int64_t j = first; j < first + tile->cols; j++) {
         const scalar *column = (const scalar *)tile->data + (j - first) * tile->ld;
         const range rest = off_diagonal(p->part, rows, j);
@@ -188,19 +214,22 @@ static void find_largest_real(const norm_pass *p, const matrix *tile, int64_t i,
             most = with_larger_bits(most, x + min64(l, last));
             other = with_larger_bits(other, x + min64(l + BIT_LANES, last));
         }
-        for (int64_t l = 0; l < rest.count && last < 0; l++)
-            largest = larger_size(largest, size_of(LARGEST, 1, x[l]));
+        UNROLL
+        for (int l = 0; l < BIT_LANES - 1; l++) {
+            if (last >= 0 || l >= rest.count)
+                break;
+            alone = larger_bits(alone, x[l]);
+        }
         if (p->part != PART_ALL && j >= i && j < end_of(rows))
-            largest =
-                larger_size(largest, size_of(LARGEST, 1, diagonal_entry_of(p, column + (j - i))));
+            alone = larger_bits(alone, real_part(diagonal_entry_of(p, column + (j - i))));
     }
-    real lanes[BIT_LANES];
     most ^= (most ^ other) & (other > most);
-    memcpy(lanes, &most, sizeof most);
     UNROLL
     for (int lane = 0; lane < BIT_LANES; lane++)
-        largest = larger_size(largest, (double)lanes[lane]);
-    p->results[first] = largest;
+        alone = most[lane] > alone ? most[lane] : alone;
+    real largest = 0;
+    memcpy(&largest, &alone, sizeof largest);
+    p->results[first] = larger_size(p->results[first], (double)largest);
 }
 
 static void measure_tile(const norm_pass *p, const matrix *tile, int64_t i, int64_t j) {

@@ -20,7 +20,7 @@ bool pays_with_moduli(const executor *e, const kernel_table *kernels, int64_t m,
     return e->tile_size > 0 || cost * moduli / 15 < 0.85 * FMA_NS * kernels->cost;
 }
 
-bool emulation_pays(const executor *e, const kernel_table *kernels, int64_t m, int64_t n,
+bool emulation_wins(const executor *e, const kernel_table *kernels, int64_t m, int64_t n,
                     int64_t k) {
     return pays_with_moduli(e, kernels, m, n, k, usual_moduli(kernels));
 }

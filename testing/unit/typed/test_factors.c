@@ -167,22 +167,24 @@ static void a_singular_matrix_or_a_bad_pivot_changes_nothing(void **state) {
 // An Inf in one column of B must not meet the zeros of the triangle.
 static void trmm_spreads_an_inf_only_along_the_triangle(void **state) {
     (void)state;
-    enum { N = 37 };
     uint64_t random = 4;
     lib_context *ctx = new_context(2, 0);
     if (strcmp(lib_context_kernel(ctx), "openblas") == 0) { // it multiplies whole register tiles
         lib_context_destroy(ctx);
         return;
     }
-    for (int64_t k = 0; k < N; k += 3) {
-        dense t = uniform(N, N, &random);
-        dense b = uniform(N, 14, &random);
-        *entry(&b, k, 5) = (real)INFINITY;
-        assert_int_equal(ROUTINE(trmm)(ctx, 'L', "LU"[k % 2], 'N', 'N', N, 14, 1, t.entries, t.ld,
+    for (int trial = 0; trial < 60; trial++) {
+        const int64_t n = random_between(&random, 1, trial % 3 ? 8 : 37);
+        const int64_t cols = trial % 4 ? 14 : 1;
+        const int64_t k = random_between(&random, 0, n - 1);
+        dense t = uniform(n, n, &random);
+        dense b = uniform(n, cols, &random);
+        *entry(&b, k, cols / 3) = (real)INFINITY;
+        assert_int_equal(ROUTINE(trmm)(ctx, 'L', "LU"[k % 2], 'N', 'N', n, cols, 1, t.entries, t.ld,
                                        b.entries, b.ld),
                          0);
-        for (int64_t i = 0; i < N; i++)
-            assert_int_equal(is_finite(*entry(&b, i, 5)) != 0, k % 2 ? i > k : i < k);
+        for (int64_t i = 0; i < n; i++)
+            assert_int_equal(is_finite(*entry(&b, i, cols / 3)) != 0, k % 2 ? i > k : i < k);
         dense_free(&t);
         dense_free(&b);
     }
