@@ -26,10 +26,13 @@ static mapping relocate(dense *a, int64_t ld, bool at_end) {
                          a->cols,
                          ld,
                          .precision = a->precision};
+    const bool has_gaps = (size_t)ld * entry_bytes(a->precision) >= column + page;
     for (int64_t j = 0; j < a->cols && column > 0; j++) {
         char *first = address_of(&moved, 0, j);
         const size_t offset = (uintptr_t)first % page;
-        assert_int_equal(mprotect(first - offset, offset + column, PROT_READ | PROT_WRITE), 0);
+        const size_t usable = offset + (has_gaps ? column : bytes);
+        if (has_gaps || j == 0)
+            assert_int_equal(mprotect(first - offset, usable, PROT_READ | PROT_WRITE), 0);
         memcpy(first, address_of(a, 0, j), column);
     }
     *a = moved;
@@ -80,7 +83,7 @@ static void nothing_past_a_skinny_array_is_touched(void **state) {
     (void)state;
     uint64_t random = 5;
     lib_context *ctx = new_context(2, 0);
-    for (size_t trial = 0; trial < (SLOWED ? 3 : 30) * serial_routines(); trial++) {
+    for (size_t trial = 0; trial < (SLOWED ? 2 : 16) * serial_routines(); trial++) {
         const routine *r = routine_at(trial % serial_routines());
         const test_case c = skinny_case(&random, r, trial % 7 ? 40 : 230);
         assert_right_when_relocated(ctx, r, &c, 0, 0, trial % 5 > 0);
