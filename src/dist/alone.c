@@ -5,7 +5,7 @@
 #include "static/routines.h"
 
 static bool is_one_small_tile(const dist_matrix *a) {
-    return max64(a->rows, a->cols) <= LONE_ORDER &&
+    return (max64(a->rows, a->cols) <= LONE_ORDER || is_small_and_skinny(a->rows, a->cols)) &&
            end_of(block_around(a->row_deal, 0)) >= a->rows &&
            end_of(block_around(a->col_deal, 0)) >= a->cols;
 }

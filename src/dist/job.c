@@ -17,6 +17,7 @@ size_t rehearse(dist_job *job, dist_text *text, const void *arguments) {
     job->rehearsing = true;
     job->out_of_memory = false;
     job->memory = NULL;
+    job->choices_made = 0;
     forget_buffers(job);
     text(job, arguments);
     size_t bytes = 0;
@@ -29,6 +30,7 @@ int64_t perform(dist_job *job, dist_text *text, const void *arguments, char *mem
     job->rehearsing = false;
     job->memory = memory;
     job->team->between_steps = (errand){drive_messages, job->net};
+    job->choices_made = 0;
     forget_buffers(job);
     return text(job, arguments);
 }

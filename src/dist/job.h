@@ -14,7 +14,7 @@
 // The matrices of C(i,j) += A(i,l) B(j,l)^T, each numbered as the index that it lacks.
 typedef enum { OF_B, OF_A, OF_C, ANY_ROLE } role;
 
-enum { MOST_LOOK_AHEAD = 4, MOST_BUFFERS = 64 };
+enum { MOST_LOOK_AHEAD = 4, MOST_BUFFERS = 64, MOST_CHOICES = 2 };
 
 // The same on all ranks.
 typedef struct {
@@ -52,6 +52,10 @@ typedef struct {
     // Does one step that is not urgent, or returns false. It must not wait. May be NULL.
     bool (*spare_step)(void *argument);
     void *spare_argument;
+
+    // The rehearsal's choices of a stationary matrix, which the performance repeats.
+    role choices[MOST_CHOICES];
+    int choices_made;
 
     int layers; // what the text chose
     role stationary;

@@ -194,6 +194,11 @@ static double busy_ranks(const step_map *map) {
     return fmin(ranks, ranks_in(map->matrices[map->stationary]->pattern));
 }
 
+// By the fractional part of x.
+static int64_t share_of_extent(double x, int64_t extent) {
+    return (int64_t)((x - (double)(int64_t)x) * (double)extent);
+}
+
 // From the routes of a few entries, spread by irrational strides.
 static double entries_sent(dist_job *job, const step_map *map, role r) {
     enum { SAMPLES = 12 };
@@ -202,8 +207,8 @@ static double entries_sent(dist_job *job, const step_map *map, role r) {
     rank_set *rim = scratch_for(job, SET_SCRATCH, bytes);
     int sends = 0;
     for (int t = 1; t <= SAMPLES && rim; t++) {
-        const range row = {(int64_t)(fmod(t * 0.7548776662, 1) * (double)x->rows), 1};
-        const range col = {(int64_t)(fmod(t * 0.5698402910, 1) * (double)x->cols), 1};
+        const range row = {share_of_extent(t * 0.7548776662, x->rows), 1};
+        const range col = {share_of_extent(t * 0.5698402910, x->cols), 1};
         add_rank(rim, route_to_steps(&map->operands[r], row, col, memset(rim, 0, bytes)));
         sends += count_ranks(rim, job->net->size) - 1;
     }
@@ -222,7 +227,7 @@ static double predicted_cost(dist_job *job, step_map *map, role stationary) {
 }
 
 // A stationary C is summed in place and gets packed panels, which is worth a twentieth.
-role cheapest_stationary(dist_job *job, step_map *map, unsigned allowed) {
+static role find_cheapest(dist_job *job, step_map *map, unsigned allowed) {
     role best = OF_C;
     double least = 0; // until there is a rival
     map_ranks(job, map, OF_C);
@@ -237,6 +242,13 @@ role cheapest_stationary(dist_job *job, step_map *map, unsigned allowed) {
         least = fmin(cost, least);
     }
     return best;
+}
+
+role cheapest_stationary(dist_job *job, step_map *map, unsigned allowed) {
+    role *choice = &job->choices[job->choices_made++];
+    if (job->rehearsing)
+        *choice = find_cheapest(job, map, allowed);
+    return *choice;
 }
 
 // ---- This rank's steps ----

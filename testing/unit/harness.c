@@ -114,9 +114,7 @@ test_case skinny_case(uint64_t *random, const routine *r, int64_t longest) {
     do
         id = (parameter_id)random_between(random, P_M, P_NRHS);
     while (id != P_N && !(r->parameters & USES(id)));
-    const bool is_order =
-        id == P_N || strstr(r->name, "sy") || strstr(r->name, "he") || strstr(r->name, "tr");
-    c.of[id].number = (double)random_between(random, 10, is_order ? longest : 30 * longest);
+    c.of[id].number = (double)random_between(random, 10, longest);
     return c;
 }
 

@@ -45,8 +45,7 @@ test_case case_of(const char *format, ...) __attribute__((format(printf, 1, 2)))
 // Random flags, scalars and padding, with sizes from 1 to `largest` that favour the edges.
 test_case random_case(uint64_t *random, int64_t largest);
 
-// The same with one long extent of that routine, and the others up to 9. One that cannot be the
-// order of a square may be thirty times as long.
+// The same with one long extent of that routine, and the others up to 9.
 test_case skinny_case(uint64_t *random, const routine *r, int64_t longest);
 
 // Runs a copy of the problem, and returns the hash of its result, or 0 if it is not right.

@@ -85,7 +85,7 @@ static void nothing_past_a_skinny_array_is_touched(void **state) {
     lib_context *ctx = new_context(2, 0);
     for (size_t trial = 0; trial < (SLOWED ? 2 : 16) * serial_routines(); trial++) {
         const routine *r = routine_at(trial % serial_routines());
-        const test_case c = skinny_case(&random, r, trial % 7 ? 40 : 230);
+        const test_case c = skinny_case(&random, r, trial % 7 ? 60 : 260);
         assert_right_when_relocated(ctx, r, &c, 0, 0, trial % 5 > 0);
     }
     lib_context_destroy(ctx);

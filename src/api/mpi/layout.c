@@ -1,5 +1,6 @@
 #include "api/mpi/layout.h"
 
+#include "dist/alone.h"
 #include "dist/choose.h"
 
 static pattern pattern_of(const lib_layout *l) {
@@ -61,9 +62,12 @@ int complete_layout(lib_comm *comm, lib_layout *l, int64_t m, int64_t n, int64_t
     l->q = g.q;
     l->c = g.c;
     // One size that is given serves for both.
-    const int64_t given = max64(l->mb, l->nb);
-    l->mb = l->mb ? l->mb : given ? given : choose_tile(g, m, request.for_cholesky);
-    l->nb = l->nb ? l->nb : given ? given : choose_tile(g, n, request.for_cholesky);
+    int64_t both = max64(l->mb, l->nb);
+    if (both == 0 && !request.for_cholesky && max64(m, n) > LONE_ORDER / 2 &&
+        is_small_and_skinny(m, n))
+        both = max64(m, n);
+    l->mb = l->mb ? l->mb : both ? both : choose_tile(g, m, request.for_cholesky);
+    l->nb = l->nb ? l->nb : both ? both : choose_tile(g, n, request.for_cholesky);
     return 0;
 }
 
