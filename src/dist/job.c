@@ -63,7 +63,7 @@ void place_piece(piece *p, buffer *from, const kernel_table *kernels, bool trans
         packed ? kernels->slab_bytes(rows, cols) : (size_t)(rows * cols * kernels->element_size);
     char *data = buffer_take(from, bytes);
     p->store = (operand){dense_view(data, rows, cols, kernels, transposed),
-                         {packed ? data : NULL, cols, 0, bytes > LARGE_BYTES}};
+                         {packed ? data : NULL, cols, 0, bytes > LARGE_BYTES, false}};
 }
 
 void *scratch_for(dist_job *job, scratch_use use, size_t bytes) {

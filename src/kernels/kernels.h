@@ -35,6 +35,7 @@ typedef struct {
     int64_t depth;
     int64_t first_col;
     bool is_large; // it would leave the cache before it is read, so `pack` writes it past the cache
+    bool is_upper; // it is zero to the left of its diagonal, which a product may skip
 } packing;
 
 // A block of a matrix, with its packed copy if it has one.
@@ -177,7 +178,7 @@ struct kernel_table {
 
     // C = beta C + addend, or beta C if that is NULL. C is not read if beta is 0.
     void (*accumulate)(const matrix *c, matrix_part part, coefficient beta, const matrix *addend);
-    // C = beta C + W + its mirror image, in the triangle of that product. W is laid out as C is.
+    // C = beta C + W + its mirror image, in the triangle of that product. Neither is transposed.
     void (*add_with_mirror)(const product *p, const matrix *w);
     // y += a x, entry by entry, on three columns of one length.
     void (*add_products)(const matrix *y, const matrix *a, const matrix *x);

@@ -168,7 +168,7 @@ static inline range rows_in_part(matrix_part part, int64_t rows, range cols) {
 
 static inline operand with_slab(matrix a, packing p) {
     return (operand){{a.data, a.rows, a.cols, a.ld, a.kernels, a.transposed, a.conjugated},
-                     {p.slab, p.depth, p.first_col, p.is_large}};
+                     {p.slab, p.depth, p.first_col, p.is_large, p.is_upper}};
 }
 
 static inline operand in_place(matrix a) {
@@ -185,6 +185,7 @@ static inline operand suboperand(operand x, range rows, range cols) {
     if (x.packed.slab) {
         x.packed.slab += x.view.kernels->slab_bytes(rows.first, x.packed.depth);
         x.packed.first_col += cols.first;
+        x.packed.is_upper = false;
     }
     return with_slab(submatrix(x.view, rows, cols), x.packed);
 }

@@ -56,6 +56,8 @@ static void multiply_rows(const inverse_pipeline *p, product update, int64_t i, 
         update.a = packed_tiles(p, i, cols);
         update.a.view.conjugated = conjugates;
         update.b = packed_tiles(p, j, cols);
+        update.a.packed.is_upper = cols.first == i;
+        update.b.packed.is_upper = cols.first == j;
         update.next_a = next.count > 0 ? slab_of(&p->square, i, next.first)
                                        : slab_of(&p->square, i + 1, depth.first);
         update.next_b = slab_of(&p->square, j, next.count > 0 ? next.first : depth.first);
@@ -154,16 +156,14 @@ static int64_t run(const pipeline *base, worker *w) {
     return 0;
 }
 
-// The zeros of the diagonal tiles are multiplied too, so tiles are small. Their size cuts the sums,
+// The steps on diagonal tiles are the slowest, so tiles are small. Their size cuts the sums,
 // and cannot follow the thread count.
 static void plan(pipeline *base, plan_request request, arena *memory) {
     inverse_pipeline *p = (inverse_pipeline *)base;
     const matrix l = p->square.view;
     const double n = (double)l.rows;
-    const axis tiles = uniform_axis(l.rows, request.tile_size ? request.tile_size
-                                            : n <= 170        ? 24
-                                            : n <= 1500       ? 48
-                                                              : 96);
+    const int64_t automatic = n <= 170 ? 24 : n <= 500 ? 48 : n <= 1500 ? 72 : 96;
+    const axis tiles = uniform_axis(l.rows, request.tile_size ? request.tile_size : automatic);
     base->workers =
         workers_for(request, l.kernels->cost * n * n * n / 6 * (p->what.inverts + p->what.squares),
                     tiles.tiles);

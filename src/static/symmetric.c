@@ -47,9 +47,7 @@ static bool multiply_packed(executor *e, const product *given) {
     product p = given->c.transposed ? transpose_product(given) : *given;
     operand *symmetric = given->c.transposed ? &p.b : &p.a;
     const int64_t half = given->c.rows / 2;
-    if (p.c.kernels->panel_rows == 0 ||
-        (given->c.cols <= THIN_WIDTH && !fits_stack(e, &given->a.view)) ||
-        emulation_pays(e, p.c.kernels, half, given->c.cols, half))
+    if (p.c.kernels->panel_rows == 0 || emulation_pays(e, p.c.kernels, half, given->c.cols, half))
         return false;
     return (is_small(e, work_of(&p), max64(p.c.rows, p.c.cols)) && multiply_small(&p, symmetric)) ||
            (given->c.cols > THIN_WIDTH && symm_packed(e, &p, &symmetric->view));

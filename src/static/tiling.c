@@ -33,9 +33,9 @@ operand swept_tiles(const swept_matrix *a, int64_t i, range cols) {
     if (!a->slabs.memory)
         return in_place(tiles);
     const range sharing = {cols.first / a->span * a->span, a->span};
-    return with_slab(tiles, (packing){slab_at(&a->slabs, slab_index(a, i, cols.first)).slab,
-                                      a->slabs.depth,
-                                      columns.first - indices_of(&a->cols, sharing).first, false});
+    return with_slab(
+        tiles, (packing){slab_at(&a->slabs, slab_index(a, i, cols.first)).slab, a->slabs.depth,
+                         columns.first - indices_of(&a->cols, sharing).first, false, false});
 }
 
 const char *slab_of(const swept_matrix *a, int64_t i, int64_t j) {

@@ -105,7 +105,8 @@ INLINE void multiply_deep(micro_product *p, int vectors) {
         const panels a = panels_from(known_packed(p->a), i, 0);
         running_sums sum;
         clear(&sum);
-        for (int64_t l = 0, j = 0; l < p->depth; l += PREFETCH_STEPS, j++) {
+        for (int64_t l = max64(p->zeros_of_a + i, p->zeros_of_b), j = 0; l < p->depth;
+             l += PREFETCH_STEPS, j++) {
             if (j < TILE_COLS)
                 prefetch_column(p->c + i + j * p->ldc, vectors);
             prefetch_next(&ahead_a);

@@ -28,6 +28,7 @@ typedef struct {
     int64_t diagonal; // in this lane of the first column
     bool deep;        // both factors are packed, and there is time to prefetch
     prefetch_stream ahead_a, ahead_b;
+    int64_t zeros_of_a, zeros_of_b; // steps that a deep one skips; the first grows with the row
 } micro_product;
 
 void KERNEL(micro_multiply)(micro_product *p);

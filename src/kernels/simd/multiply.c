@@ -71,6 +71,8 @@ static void multiply_block(const product *p, const a_block *a) {
             tile.part = i <= j && j < i + tile.rows ? p->part : PART_ALL;
             tile.tiles = tile.part == PART_ALL ? max64(whole_tiles(i, end, p->part), 1) : 1;
             tile.a = panels_from(a->data, i - a->rows.first, 0);
+            tile.zeros_of_a = p->a.packed.is_upper ? i : INT64_MIN;
+            tile.zeros_of_b = p->b.packed.is_upper ? j : 0;
             tile.c = (scalar *)p->c.data + i + j * tile.ldc;
             KERNEL(micro_multiply)(&tile);
         }
