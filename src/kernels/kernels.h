@@ -163,7 +163,7 @@ struct kernel_table {
     bool (*solve_small)(const triangular_factors *f, const matrix *b);
     bool (*invert_tiny)(const matrix *a, pivot_list pivots); // A^-1 from its LU factors, likewise
     void (*reflect_each)(const reflector_list *list);
-    void (*reflect_long)(const reflector_list *list); // the same, for at least a panel of rows
+    void (*reflect_long)(const reflector_list *list); // the same, at least `panel_rows` long
     void (*swap_rows)(const matrix *a, pivot_list pivots, bool backward);
 
     // Takes a tile, not transposed, whose first entry is (i, j) of the matrix into the results.

@@ -31,6 +31,11 @@ static void multiply_by_halves(executor *e, const triangular_system *s) {
     multiply_columns(e, *s, second);
 }
 
+static void multiply_thin(executor *e, const triangular_system *s) {
+    if (!s->x.view.kernels->multiply_thin_triangle(s))
+        multiply_by_halves(e, s);
+}
+
 static void multiply_rows(const void *system, range rows) {
     triangular_system s = *(const triangular_system *)system;
     s.x.view = rows_of_view(s.x.view, rows);
@@ -43,11 +48,9 @@ void static_trmm(executor *e, const triangular_system *s) {
     const matrix *x = &s->x.view;
     const double work =
         triangle_cost(x->kernels) * (double)x->rows * (double)x->cols * (double)(x->cols + 4);
-    if (e && !e->tile_size && x->rows <= 2 && x->kernels->multiply_thin_triangle) {
-        if (!x->kernels->multiply_thin_triangle(s))
-            multiply_by_halves(e, s);
-    } else if ((!e || is_small(e, work, max64(x->rows, x->cols))) &&
-               x->cols <= x->kernels->depth / 2)
+    if (e && !e->tile_size && x->rows <= 2 && x->kernels->multiply_thin_triangle)
+        multiply_thin(e, s);
+    else if ((!e || is_small(e, work, max64(x->rows, x->cols))) && x->cols <= x->kernels->depth / 2)
         x->kernels->multiply_triangle(s);
     else if (e && (e->tile_size ? x->cols <= e->tile_size : bytes_of(&s->t.view) <= 2 << 20))
         run_in_slices(e, &(sliced_work){multiply_rows, s, x->kernels, x->rows, .work = work});

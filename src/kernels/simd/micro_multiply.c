@@ -64,9 +64,9 @@ INLINE void update_columns(const micro_product *p, scalar *c, register_tile *sum
 
 // C = alpha sum + beta C. The usual forms let the compiler drop the work they do not need.
 INLINE void update_tile(const micro_product *p, scalar *c, const running_sums *sums,
-                        tile_shape shape) {
+                        tile_shape shape, part_signs signs) {
     register_tile tile;
-    finish_sums(&tile, sums, shape, signs_for(p->a, p->b));
+    finish_sums(&tile, sums, shape, signs);
     if (p->part == PART_LOWER)
         update_cut_tile(p, c, &tile, shape, PART_LOWER);
     else if (p->part == PART_UPPER)
@@ -114,7 +114,7 @@ INLINE void multiply_deep(micro_product *p, int vectors) {
             add_product(&sum, shape, panels_from(a, 0, l), panels_from(known_packed(p->b), 0, l),
                         &b_rows, min64(PREFETCH_STEPS, p->depth - l), last_lanes(p, shape));
         }
-        update_tile(p, p->c + i, &sum, shape);
+        update_tile(p, p->c + i, &sum, shape, signs_for(p->a, p->b));
     }
     p->ahead_a = ahead_a;
     p->ahead_b = ahead_b;
@@ -123,16 +123,13 @@ INLINE void multiply_deep(micro_product *p, int vectors) {
 // A has unit stride down its columns; B has any strides.
 INLINE void multiply_strided(const micro_product *p, tile_shape shape) {
     const lane_offsets b_rows = offsets_for(p->cols, p->b.lane);
+    const part_signs signs = signs_for(p->a, p->b);
+    const lane_mask last = last_lanes(p, shape);
     for (int64_t j = 0; j < p->across * TILE_COLS; j += TILE_COLS) {
-        const panels b = panels_from(p->b, j, 0);
-        scalar *c = p->c + j * p->ldc;
-        for (int64_t i = 0; i < p->tiles * p->rows; i += p->rows) {
-            running_sums sum;
-            clear(&sum);
-            add_product(&sum, shape, panels_from(p->a, i & -LANES, 0), b, &b_rows, p->depth,
-                        last_lanes(p, shape));
-            update_tile(p, c + i, &sum, shape);
-        }
+        running_sums sum;
+        clear(&sum);
+        add_product(&sum, shape, p->a, panels_from(p->b, j, 0), &b_rows, p->depth, last);
+        update_tile(p, p->c + j * p->ldc, &sum, shape, signs);
     }
 }
 
@@ -158,7 +155,7 @@ static NOINLINE void micro_strided(const micro_product *p) {
     multiply_strided_of(p, TILE_COLS, false);
 }
 
-// Nothing is decided inside these loops, where C may be most of the work.
+// Whole tiles, which may be so shallow that C is most of the work: these loops decide nothing.
 INLINE void multiply_whole(const micro_product *p, scalar alpha, scalar beta) {
     enum { AHEAD = 4 * REGISTER_ROWS };
     const tile_shape shape = {VECTORS, TILE_COLS, false};

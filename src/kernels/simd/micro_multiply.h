@@ -12,8 +12,8 @@ typedef struct {
     int64_t stride;
 } prefetch_stream;
 
-// `tiles` register tiles of rows x cols, one below the other. Unless they are `deep`, there may be
-// several such columns of them, `across`.
+// `tiles` register tiles of rows x cols, one below the other; several only if they are whole or
+// `deep`. Unless they are `deep`, there may be several such columns of them, `across`.
 typedef struct {
     panels a, b;
     scalar *c;

@@ -69,7 +69,9 @@ static void multiply_block(const product *p, const a_block *a) {
              i += tile.tiles * tile.rows) {
             tile.rows = next_rows(i, end).count;
             tile.part = i <= j && j < i + tile.rows ? p->part : PART_ALL;
-            tile.tiles = tile.part == PART_ALL ? max64(whole_tiles(i, end, p->part), 1) : 1;
+            tile.tiles = tile.part == PART_ALL && (tile.deep || tile.cols == TILE_COLS)
+                             ? max64(whole_tiles(i, end, p->part), 1)
+                             : 1;
             tile.a = panels_from(a->data, i - a->rows.first, 0);
             tile.zeros_of_a = p->a.packed.is_upper ? i : INT64_MIN;
             tile.zeros_of_b = p->b.packed.is_upper ? j : 0;

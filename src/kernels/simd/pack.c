@@ -114,7 +114,12 @@ INLINE void pack_run(const symmetric_block *b, range rows, range cols, bool abov
     const panels to =
         panels_from(packed_panels(b->to), rows.first - b->rows.first, cols.first - b->cols.first);
     const packing_mode mode = IS_COMPLEX && above && b->hermitian ? CONJUGATED : AS_STORED;
-    for (int64_t l = 0; l < cols.count; l += TILE_COLS)
+    int64_t l = 0;
+    for (; l + TILE_COLS <= cols.count && rows.count == LANES && part.transposed; l += TILE_COLS)
+        pack_patch(&part, to, whole(LANES), (range){l, TILE_COLS}, mode);
+    for (; l + TILE_COLS <= cols.count && rows.count == LANES && !part.transposed; l += TILE_COLS)
+        pack_patch(&part, to, whole(LANES), (range){l, TILE_COLS}, mode);
+    for (; l < cols.count; l += TILE_COLS)
         pack_patch(&part, to, whole(rows.count), (range){l, min64(TILE_COLS, cols.count - l)},
                    mode);
 }
@@ -143,7 +148,9 @@ static void pack_crossed(const symmetric_block *b, range rows) {
     }
 }
 
-// All of a small matrix, an entry at a time.
+// Up to this order, a whole matrix is packed sooner an entry at a time.
+enum { SCALAR_ORDER = sizeof(scalar) == 16 ? 24 : 11 };
+
 static void pack_entries(const matrix *lower, panels to, bool hermitian) {
     const int64_t n = lower->rows;
     const panels from = panels_of(&(operand){.view = *lower});
@@ -166,7 +173,7 @@ static void pack_entries(const matrix *lower, panels to, bool hermitian) {
 // The columns that the diagonal crosses go a panel at a time.
 void KERNEL(pack_symmetric)(const matrix *lower, range rows, range cols, packing to,
                             bool hermitian) {
-    if (lower->rows <= 11 && rows.count == lower->rows && cols.count == lower->cols) {
+    if (lower->rows <= SCALAR_ORDER && rows.count == lower->rows && cols.count == lower->cols) {
         pack_entries(lower, packed_panels(to), hermitian);
         return;
     }

@@ -59,6 +59,11 @@ INLINE sizes larger_sizes(sizes old, sizes x) {
     return (sizes)((size_bits)old ^ (((size_bits)old ^ (size_bits)x) & (x > old)));
 }
 
+INLINE double sum_of_lanes(sizes x) {
+    enum { HALF = SIZE_LANES / 2 };
+    return HALF == 1 ? x[0] + x[1] : (x[0] + x[HALF]) + (x[1] + x[SIZE_LANES - 1]);
+}
+
 // `kind` and `by_rows` are always constants. A NaN shows in the sums, even where they are not
 // wanted.
 typedef struct {
@@ -95,20 +100,16 @@ INLINE double measure_column(column_sizes c, const scalar *x, int64_t count, boo
             for (int chain = 0; chain < CHAINS; chain++)
                 take_lanes(&c, chain, x, i + (int64_t)chain * SIZE_LANES);
         }
-        sizes sums = count < (int64_t)CHAINS * SIZE_LANES
-                         ? c.sums[0]
-                         : (c.sums[0] + c.sums[1]) + (c.sums[2] + c.sums[3]);
-        for (c.sums[0] = sums; i + SIZE_LANES <= count; i += SIZE_LANES)
+        if (count >= (int64_t)CHAINS * SIZE_LANES)
+            c.sums[0] = (c.sums[0] + c.sums[1]) + (c.sums[2] + c.sums[3]);
+        for (; i + SIZE_LANES <= count; i += SIZE_LANES)
             take_lanes(&c, 0, x, i);
-        sums = c.sums[0];
         const sizes most = larger_sizes(larger_sizes(c.largest[0], c.largest[1]),
                                         larger_sizes(c.largest[2], c.largest[3]));
         UNROLL
-        for (int lane = 0; lane < SIZE_LANES; lane++) {
+        for (int lane = 0; lane < SIZE_LANES; lane++)
             largest = most[lane] > largest ? most[lane] : largest;
-        }
-        sum = SIZE_LANES == 2 ? sums[0] + sums[1]
-                              : (sums[0] + sums[SIZE_LANES / 2]) + (sums[1] + sums[SIZE_LANES - 1]);
+        sum = sum_of_lanes(c.sums[0]);
     }
     UNROLL
     for (int left = 0; left < SIZE_LANES - 1; left++) {
