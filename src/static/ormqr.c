@@ -57,10 +57,11 @@ static void form_block(const ormqr_pipeline *p, int64_t round) {
         above.kernels->fill(&above, PART_ALL, 0, 0);
 }
 
-static void run_on_stack(ormqr_pipeline p) {
+static void run_on_stack(const reflector_list *list) {
     stack_room stack;
-    p.room = room_on_stack(&stack, &p.list->c, p.list->taus.rows, false);
-    p.rounds = ceil_div(p.list->taus.rows, p.room.width);
+    const reflector_room room = room_on_stack(&stack, &list->c, list->taus.rows, false);
+    const ormqr_pipeline p = {
+        .list = list, .rounds = ceil_div(list->taus.rows, room.width), .room = room};
     for (int64_t round = 0; round < p.rounds; round++) {
         read_block(&p, round);
         apply_block(&p, 0, round, whole(p.list->c.cols));
@@ -81,7 +82,7 @@ static void publish_block(const ormqr_pipeline *p, worker *w, int64_t round) {
 static int64_t run(const pipeline *base, worker *w) {
     const ormqr_pipeline *p = (const ormqr_pipeline *)base;
     if (p->room.width == 0) {
-        run_on_stack(*p);
+        run_on_stack(p->list);
         return 0;
     }
     publish_block(p, w, 0);
@@ -164,14 +165,15 @@ static bool goes_down_columns(const executor *e, const reflector_list *list) {
         return c->cols <= 2 || (c->cols <= NARROW && count == 1 && c->rows > SHORT_REFLECTOR);
     if (row_stride(&list->v) > 1)
         return c->cols <= THIN_WIDTH || count == 1;
-    return c->cols <= THIN_WIDTH || count <= 2 || (c->cols <= 2 * NARROW && c->cols * count <= 144);
+    return c->cols <= THIN_WIDTH || count <= 2 ||
+           (c->cols <= 2 * (int64_t)NARROW && c->cols * count <= 144);
 }
 
 static __attribute__((noinline)) void apply_in_blocks(executor *e, const reflector_list *list) {
     const double bytes = bytes_of(&list->v) + (list->forms ? 0 : bytes_of(&list->c));
     ormqr_pipeline p = {{.plan = plan, .run = run, .operand_bytes = bytes}, .list = list};
     if (is_small(e, work_of_applying(list) / 2, max64(list->c.rows, list->c.cols)))
-        run_on_stack(p);
+        run_on_stack(list);
     else
         e->execute(e, &p.base);
 }

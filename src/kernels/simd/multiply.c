@@ -28,12 +28,24 @@ static void plan_prefetch(micro_product *tile, const a_block *a, int64_t cols) {
     tile->ahead_b = spread(NULL, tile->depth * LANES, tiles, tile->depth);
 }
 
-// How many register tiles from row i on are whole and clear of the diagonal. The last few rows are
-// left to next_rows.
-static int64_t whole_tiles(int64_t i, int64_t end, matrix_part part) {
-    const int64_t left = end - i;
+// How many register tiles of the rows that are left are whole and clear of the diagonal. The last
+// few rows are left to next_rows.
+static int64_t whole_tiles(int64_t left, matrix_part part) {
     return left % REGISTER_ROWS == 0 && part != PART_UPPER ? left / REGISTER_ROWS
                                                            : (left - LANES - 1) / REGISTER_ROWS;
+}
+
+// The next tiles of those rows, at column j.
+INLINE void aim_at(micro_product *tile, const product *p, const a_block *a, range rows, int64_t j) {
+    const int64_t i = rows.first;
+    tile->rows = next_rows(i, end_of(rows)).count;
+    tile->part = i <= j && j < i + tile->rows ? p->part : PART_ALL;
+    const bool is_run = tile->part == PART_ALL && (tile->deep || tile->cols == TILE_COLS);
+    tile->tiles = is_run ? max64(whole_tiles(rows.count, p->part), 1) : 1;
+    tile->a = panels_from(a->data, i - a->rows.first, 0);
+    tile->zeros_of_a = p->a.packed.is_upper ? i : INT64_MIN;
+    tile->zeros_of_b = p->b.packed.is_upper ? j : 0;
+    tile->c = (scalar *)p->c.data + i + j * tile->ldc;
 }
 
 // C(rows, :) = alpha A(rows, :) B^T + beta C(rows, :)
@@ -67,15 +79,7 @@ static void multiply_block(const product *p, const a_block *a) {
         const int64_t end = min64(a->rows.first + a->rows.count, part.first + part.count);
         for (int64_t i = max64(a->rows.first, part.first - lane_of_row(part.first)); i < end;
              i += tile.tiles * tile.rows) {
-            tile.rows = next_rows(i, end).count;
-            tile.part = i <= j && j < i + tile.rows ? p->part : PART_ALL;
-            tile.tiles = tile.part == PART_ALL && (tile.deep || tile.cols == TILE_COLS)
-                             ? max64(whole_tiles(i, end, p->part), 1)
-                             : 1;
-            tile.a = panels_from(a->data, i - a->rows.first, 0);
-            tile.zeros_of_a = p->a.packed.is_upper ? i : INT64_MIN;
-            tile.zeros_of_b = p->b.packed.is_upper ? j : 0;
-            tile.c = (scalar *)p->c.data + i + j * tile.ldc;
+            aim_at(&tile, p, a, (range){i, end - i}, j);
             KERNEL(micro_multiply)(&tile);
         }
     }
