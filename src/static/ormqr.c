@@ -118,26 +118,25 @@ static inline double work_of_applying(const reflector_list *list) {
 static void plan(pipeline *base, plan_request request, arena *memory) {
     ormqr_pipeline *p = (ormqr_pipeline *)base;
     const matrix *a = &p->list->v;
+    const matrix *c = &p->list->c;
     const kernel_table *kernels = a->kernels;
-    const int64_t width =
-        request.tile_size ? min64(request.tile_size, kernels->depth)
-        : p->list->c.cols < 16
-            ? NARROW
-            : automatic_block_width(kernels, p->list->c.cols * (p->list->c.transposed ? 3 : 1));
+    const int64_t width = request.tile_size ? min64(request.tile_size, kernels->depth)
+                          : c->cols < 16
+                              ? NARROW
+                              : automatic_block_width(kernels, c->cols * (c->transposed ? 3 : 1));
     const int workers = workers_for(request, work_of_applying(p->list) / 4, INT64_MAX);
-    const bool thin = !p->list->forms && p->list->c.cols <= THIN_WIDTH;
+    const bool thin = !p->list->forms && c->cols <= THIN_WIDTH;
     if (p->list->forms || request.tile_size || kernels->rounds_by_shape)
-        p->cols = uniform_axis(p->list->c.cols, thin ? THIN_WIDTH : width);
+        p->cols = uniform_axis(c->cols, thin ? THIN_WIDTH : width);
     else
-        p->cols =
-            even_axis(p->list->c.cols, round_up(ceil_div(p->list->c.cols, 240), workers), NARROW);
+        p->cols = even_axis(c->cols, round_up(ceil_div(c->cols, 240), workers), NARROW);
     p->rounds = ceil_div(p->list->taus.rows, width);
     base->workers = request.lean ? 1 : (int)min64(workers, p->cols.tiles + 1);
     base->flags = ready(p, p->rounds);
     const int64_t slots = min64(RING, p->rounds);
     const room_request wanted = {
         a->rows, width,         largest_tile(&p->cols),
-        slots,   base->workers, !thin && packing_reflectors_pays(a, width, slots, p->list->c.cols),
+        slots,   base->workers, !thin && packing_reflectors_pays(a, width, slots, c->cols),
         false};
     p->room = request.lean ? (reflector_room){0} : take_reflector_room(memory, kernels, wanted);
 }
@@ -197,13 +196,21 @@ void static_ormqr(executor *e, const qr_problem *problem, bool adjoint) {
     start(e, &(reflector_list){problem->a, problem->taus, problem->b, adjoint, false});
 }
 
-// The columns past the reflectors start as those of I.
+// The columns past the reflectors start as those of I. If they are most of the work, they are
+// shared out as any others would be.
 void static_orgqr(executor *e, const qr_problem *problem) {
-    const quadrants q = quadrants_of(problem->a, problem->taus.rows);
+    const int64_t count = problem->taus.rows;
+    const quadrants q = quadrants_of(problem->a, count);
+    reflector_list list = {problem->a, problem->taus, problem->a, false, true};
     if (!is_empty(&q.a12))
         q.a12.kernels->fill(&q.a12, PART_ALL, 0, 0);
     if (!is_empty(&q.a22))
         q.a22.kernels->fill(&q.a22, PART_ALL, 0, 1);
-    if (problem->taus.rows > 0)
-        start(e, &(reflector_list){problem->a, problem->taus, problem->a, false, true});
+    if (count > 0 && q.a22.cols > 2 * (int64_t)NARROW && goes_down_columns(e, &list)) {
+        const matrix later = cols_of_view(list.c, between(count, list.c.cols));
+        start(e, &(reflector_list){list.v, list.taus, later, false, false});
+        list.c = cols_of_view(list.c, whole(count));
+    }
+    if (count > 0)
+        start(e, &list);
 }

@@ -193,6 +193,7 @@ static void large_problems_have_the_same_bits_on_any_threads(void **state) {
         {"dtrmm", "m=601 n=333 side=R"},
         {"zunmqr", "m=150 n=900 k=120"},
         {"dormqr", "m=901 n=1003 k=2"},
+        {"dorgqr", "m=803 n=790 k=2"},
         {"cunmlq", "m=7001 n=51 k=1"},
         {"dormqr", "m=90001 n=5 k=5 side=R"},
         {"strsm", "m=7 n=50003 uplo=U"},

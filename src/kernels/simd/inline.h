@@ -6,6 +6,13 @@
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
 
+// Inlined too, but in the builds for tests: there its copies would take minutes to compile.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(EMULATE_AVX512)
+#define BULKY static __attribute__((noinline, unused))
+#else
+#define BULKY INLINE
+#endif
+
 // Emits nothing, but keeps a loaded vector in a register. GCC would otherwise load it again for
 // each FMA that uses it, and the loads, not the FMAs, would set the pace.
 #ifndef KEEP_IN_REGISTER

@@ -15,7 +15,7 @@ INLINE scalar lane_of(vec x, int lane) {
 }
 
 // Entries that lie `stride` apart.
-INLINE vec vec_gather(const scalar *from, int64_t stride) {
+BULKY vec vec_gather(const scalar *from, int64_t stride) {
     vec x = vec_splat(0);
     UNROLL
     for (int lane = 0; lane < REAL_LANES; lane++)
@@ -23,7 +23,7 @@ INLINE vec vec_gather(const scalar *from, int64_t stride) {
     return x;
 }
 
-INLINE void vec_scatter(scalar *to, int64_t stride, vec x) {
+BULKY void vec_scatter(scalar *to, int64_t stride, vec x) {
     UNROLL
     for (int lane = 0; lane < LANES; lane++)
         memcpy(to + lane * stride, (const char *)&x + (size_t)lane * sizeof *to, sizeof *to);
@@ -119,11 +119,11 @@ INLINE vec updated(vec c, vec sum, scalar alpha, scalar beta) {
     return beta == 0 ? vec_scaled(alpha, sum) : add_scaled(vec_scaled(beta, c), alpha, sum);
 }
 
-INLINE vec updated_vector(const scalar *c, vec sum, scalar alpha, scalar beta) {
+BULKY vec updated_vector(const scalar *c, vec sum, scalar alpha, scalar beta) {
     return updated(beta == 0 ? vec_splat(0) : vec_load(c), sum, alpha, beta);
 }
 
-INLINE vec updated_lanes(const scalar *c, lane_mask lanes, vec sum, scalar alpha, scalar beta) {
+BULKY vec updated_lanes(const scalar *c, lane_mask lanes, vec sum, scalar alpha, scalar beta) {
     return updated(beta == 0 ? vec_splat(0) : vec_load_lanes(c, lanes), sum, alpha, beta);
 }
 

@@ -2,28 +2,34 @@
 // do not depend on the register tile it falls in, nor on what was packed.
 #include "kernels/simd/micro_multiply.h"
 
+// One vector of each column of a tile, as far as it is in the patch.
+BULKY void update_patch(const micro_product *p, patch s, const vec sums[TILE_COLS]) {
+    const scalar alpha = p->alpha;
+    const scalar beta = p->beta;
+    UNROLL
+    for (int j = 0; j < TILE_COLS; j++) {
+        const range own = rows_in_column(s, j);
+        scalar *rows = s.data + j * s.ld;
+        if (j < s.cols && own.count == LANES)
+            vec_store(rows, updated_vector(rows, sums[j], alpha, beta));
+        else if (j < s.cols)
+            vec_store_between(rows, own.first, end_of(own),
+                              updated_lanes(rows, lanes_in_column(s, j), sums[j], alpha, beta));
+    }
+}
+
 // A tile that the diagonal crosses, or a padded one that the last row does. `part` is a constant.
 INLINE void update_cut_tile(const micro_product *p, scalar *c, const register_tile *sum,
                             tile_shape shape, matrix_part part) {
     const micro_product q = *p;
     const int last = shape.vectors - 1;
     UNROLL
-    for (int v = 0; v <= last; v++, c += LANES) {
-        const patch s = {.rows = v < last ? LANES : q.rows - (int64_t)last * LANES,
-                         .diagonal = IS_SINGLE ? q.diagonal : 0,
-                         .part = v == (part == PART_LOWER ? 0 : last) ? part : PART_ALL};
-        UNROLL
-        for (int j = 0; j < shape.cols; j++) {
-            const range own = rows_in_column(s, j);
-            scalar *rows = c + j * q.ldc;
-            if (j < q.cols && own.count == LANES)
-                vec_store(rows, updated_vector(rows, sum->x[v][j], q.alpha, q.beta));
-            else if (j < q.cols)
-                vec_store_between(
-                    rows, own.first, end_of(own),
-                    updated_lanes(rows, lanes_in_column(s, j), sum->x[v][j], q.alpha, q.beta));
-        }
-    }
+    for (int v = 0; v <= last; v++, c += LANES)
+        update_patch(&q,
+                     (patch){c, v < last ? LANES : q.rows - (int64_t)last * LANES,
+                             min64(q.cols, shape.cols), q.ldc, IS_SINGLE ? q.diagonal : 0,
+                             v == (part == PART_LOWER ? 0 : last) ? part : PART_ALL, false},
+                     sum->x[v]);
 }
 
 INLINE lane_mask last_lanes(const micro_product *p, tile_shape shape) {

@@ -91,7 +91,7 @@ INLINE void store_stored_column(patch s, int j, vec x) {
 }
 
 // Loads the columns of the view, with zeros outside the block.
-INLINE void load_patch(vec x[TILE_COLS], patch s) {
+BULKY void load_patch(vec x[TILE_COLS], patch s) {
     if (__builtin_expect(is_full(s), true)) {
         UNROLL
         for (int j = 0; j < TILE_COLS; j++)
@@ -112,7 +112,7 @@ INLINE void load_patch(vec x[TILE_COLS], patch s) {
 }
 
 // Overwrites x.
-INLINE void store_patch(vec x[TILE_COLS], patch s) {
+BULKY void store_patch(vec x[TILE_COLS], patch s) {
     if (s.transposed && s.rows < TILE_COLS && s.cols == LANES && s.part == PART_ALL) {
         UNROLL
         for (int i = 0; i < TILE_COLS - 1; i++)

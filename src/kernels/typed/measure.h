@@ -31,7 +31,7 @@ INLINE double size_of(norm_kind kind, double scale, scalar x) {
 }
 
 INLINE sizes load_reals(const real *from) {
-    sizes x;
+    sizes x = {0};
     UNROLL
     for (int lane = 0; lane < SIZE_LANES; lane++)
         x[lane] = (double)from[lane];
