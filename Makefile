@@ -161,9 +161,9 @@ $(foreach isa,$(ISAS),$(call compile_rules,$(isa)/,src/kernels/,$$(ISA_FLAGS_$(i
 $(call objects,$(wildcard src/api/typed/*.c src/static/*.c) src/kernels/engine.c) \
 	$(filter $(foreach p,$(PRECISIONS),%/simd/tiny-$(p).o %/simd/solve_small-$(p).o),$(CORE)): OPTIMIZE := -fno-tree-slp-vectorize
 
-# Plain loops, which GCC vectorizes only at this level.
+# Plain loops, which GCC vectorizes only at this level. A sanitizer would only make it slow to compile.
 $(call objects,src/api/tasks.c src/kernels/typed/unblocked.c src/kernels/openblas/kernels.c) \
-	$(filter $(foreach p,$(PRECISIONS),%/simd/table-$(p).o),$(CORE)): OPTIMIZE := -O3 $(if $(TUNING),-fno-tree-loop-distribute-patterns)
+	$(filter $(foreach p,$(PRECISIONS),%/simd/table-$(p).o),$(CORE)): OPTIMIZE := $(if $(SANITIZE),,-O3) $(if $(TUNING),-fno-tree-loop-distribute-patterns)
 
 $(SHARED): $(CORE)
 $(SHARED): private LIBS := -Wl,-rpath,'$$ORIGIN' $(CORE_LIBS)
